@@ -1,0 +1,188 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Build the kernel, perf, the selftests and QEMU.
+
+Objects go to obj/ beside the tree, for ours and for the stock one alike, so that ccache
+sees the same relative paths in both and compiles what they share only once.
+"""
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import cache, packages, sources, tree
+from .steps import Failure, output, step
+from .text import read, write
+
+JOBS = f"-j{os.environ.get('JOBS') or len(os.sched_getaffinity(0))}"
+X86_CONFIG = cache.REPO / "configs" / "x86_64.config"
+OUR_CONFIG = cache.REPO / "configs" / "ours.config"
+
+# What is installed must not decide what perf can do, or how long it takes to build.
+PERF_OPTIONS = ["WERROR=0", "PYTHON=/usr/bin/python3", "BUILD_BPF_SKEL=0", *(f"NO_{x}=1" for x in (
+    "LIBPERL", "LIBBPF", "LIBLLVM", "JVMTI", "LIBBABELTRACE", "CAPSTONE", "LIBPFM4", "LIBAUDIT",
+    "LIBDEBUGINFOD", "LIBUNWIND", "SHELLCHECK"))]
+
+
+def environment() -> dict[str, str]:
+    return {
+        "CCACHE_DIR": os.environ.get("CCACHE_DIR", str(cache.ROOT / "ccache")),
+        "CCACHE_BASEDIR": str(cache.ROOT), "CCACHE_NOHASHDIR": "1",
+        "KBUILD_BUILD_USER": "perf-precise", "KBUILD_BUILD_HOST": "pmuvm",
+        # Our own make's variables (PATCH=, FILES=, ...) mean other things to these builds.
+        "MAKEFLAGS": "", "MAKELEVEL": "0", "MFLAGS": "",
+    }
+
+
+def compiler(cross: str = "") -> str:
+    return f"ccache {cross}gcc" if shutil.which("ccache") else f"{cross}gcc"
+
+
+def objects(source: Path, name: str) -> Path:
+    directory = source.parent / "obj" / source.name / name
+    directory.mkdir(parents=True, exist_ok=True)
+    return directory
+
+
+def kbuild(source: Path, name: str, fragments: Sequence[Path], targets: Sequence[str],
+           arguments: Sequence[str] = (), title: str = "Building the kernel") -> Path:
+    """Make `targets` with only the fragments' options on; return the object directory."""
+    obj = objects(source, name)
+    make: list[str | Path] = ["make", "-C", source, f"O={obj}", JOBS, f"CC={compiler()}",
+                              *arguments]
+    wanted = "".join(read(fragment) for fragment in fragments)
+    kconfigs = output(["find", source, "-name", "Kconfig*", "-newer", obj / ".config"]
+                      if (obj / ".config").exists() else ["echo", "no .config yet"])
+    request = obj / "fragments.config"
+    log = cache.log(name if source.parent == cache.WORK else f"stock-{name}")
+    with cache.locked(f"obj-{cache.digest(str(obj))}"), step(title, log) as job:
+        if kconfigs or not request.exists() or read(request) != wanted:
+            (obj / ".config").unlink(missing_ok=True)
+            write(request, wanted)
+            job.run([*make, f"KCONFIG_ALLCONFIG={request}", "allnoconfig"], env=environment())
+        job.run([*make, *targets], env=environment())
+    return obj
+
+
+def in_kernel(name: str) -> bool:
+    return not name.startswith(("tools/", "samples/", "Documentation/", "MAINTAINERS"))
+
+
+def in_perf(name: str) -> bool:
+    return name.startswith("tools/") and not name.startswith(
+        ("tools/testing/", "tools/perf/Documentation/", "tools/perf/tests/shell/"))
+
+
+def assembled_linux() -> tree.Tree:
+    linux = tree.linux()
+    linux.assemble()
+    return linux
+
+
+def x86_kernel(name: str, source: Path, key: str, fragments: list[Path], into: Path) -> None:
+    def build() -> dict[str, Path]:
+        obj = kbuild(source, "x86_64", fragments, ["bzImage"], ["ARCH=x86_64"],
+                     f"Building the {name.replace('-', ' ')}")
+        return {"bzImage": obj / "arch/x86/boot/bzImage", "vmlinux": obj / "vmlinux",
+                "System.map": obj / "System.map", "config": obj / ".config"}
+
+    packages.install("base", "kernel")
+    cache.product(name, cache.digest(key, *map(read, fragments)), build, into)
+
+
+def kernel() -> None:
+    if image := os.environ.get("KERNEL_IMAGE"):
+        if not Path(image).is_file():
+            raise Failure(f"KERNEL_IMAGE={image} is not a file.")
+        (cache.WORK / "bzImage").unlink(missing_ok=True)
+        shutil.copy(image, cache.WORK / "bzImage")
+        return
+    linux = assembled_linux()
+    x86_kernel("kernel", linux.path, linux.key(in_kernel), [X86_CONFIG, OUR_CONFIG], cache.WORK)
+
+
+def perf_make(source: Path, targets: Sequence[str], title: str, flags: str) -> Path:
+    obj = objects(source, "perf")
+    log = cache.log("perf" if source.parent == cache.WORK else "stock-perf")
+    with cache.locked(f"obj-{cache.digest(str(obj))}"), step(title, log) as job:
+        job.run(["make", "-C", source / "tools/perf", "-f", "Makefile.perf", f"O={obj}", JOBS,
+                 f"CC={compiler()}", *PERF_OPTIONS, f"EXTRA_CFLAGS={flags}",
+                 *(["DEBUG=1"] if "-O0" in flags else []),
+                 *(target.format(obj=obj) for target in targets)],
+                env=environment() | {"PYTHONDONTWRITEBYTECODE": "1"})
+    return obj
+
+
+def perf_flags() -> str:
+    return f"-g0 {os.environ.get('PERF_OPT', '')}".strip()
+
+
+def perf_tool(name: str, source: Path, key: str, flags: str, into: Path) -> None:
+    def build() -> dict[str, Path]:
+        obj = perf_make(source, [], f"Building {name.replace('-', ' ')}", flags)
+        return {path.name: path for path in [obj / "perf", *obj.glob("*.so")]}
+
+    packages.install("base", "perf")
+    cache.product(name, cache.digest(key, flags, *PERF_OPTIONS, *packages.wanted("perf")), build,
+                  into)
+    # perf looks beside itself, under this name, for its shell tests.
+    cache.link(into / "source", source / "tools/perf")
+
+
+def perf() -> None:
+    linux = assembled_linux()
+    perf_tool("perf", linux.path, linux.key(in_perf), perf_flags(), cache.WORK / "bin")
+
+
+def perf_object(name: str) -> None:
+    packages.install("base", "perf")
+    perf_make(assembled_linux().path, [f"{{obj}}/{name}"], f"Compiling {name}", perf_flags())
+    sys.stderr.write(read(cache.log("perf")).partition("  CC ")[2])
+
+
+def stock() -> None:
+    base, into = tree.linux().base, cache.WORK / "stock"
+    x86_kernel("stock-kernel", base, sources.identity_of(base), [X86_CONFIG], into)
+    perf_tool("stock-perf", base, sources.identity_of(base), "-g0", into / "bin")
+
+
+def selftests() -> None:
+    linux = assembled_linux()
+    packages.install("base", "kernel")
+    obj, into = objects(linux.path, "headers"), cache.WORK / "selftests"
+    into.mkdir(exist_ok=True)
+
+    key = linux.key(lambda name: "uapi/" in name and in_kernel(name))
+    with step("Building the selftests", cache.log("selftests")) as job:
+        if not (obj / key).exists():
+            job.run(["make", "-C", linux.path, f"O={obj}", JOBS, "ARCH=x86_64", "headers"],
+                    env=environment())
+            (obj / key).touch()
+        job.run(["make", "-C", linux.path / "tools/testing/selftests/perf_events/precise", JOBS,
+                 f"OUTPUT={into}", f"KHDR_INCLUDES=-isystem {obj}/usr/include"],
+                env=environment())
+
+
+def qemu() -> None:
+    packages.install("base", "qemu")
+    source = tree.qemu()
+    source.assemble()
+    options = shlex.split(read(source.overlay / "configure.args"), comments=True)
+
+    def build() -> dict[str, Path]:
+        obj = objects(source.path, "x86_64")
+        env = environment() | {"PYTHONPATH": str(sources.meson()), "PYTHONDONTWRITEBYTECODE": "1"}
+        configured = obj / f"configured-{cache.digest(*options)}"
+        with step("Building QEMU with the PMU model", cache.log("qemu")) as job:
+            if not configured.exists():
+                shutil.rmtree(obj)
+                obj.mkdir()
+                job.run([source.path / "configure", f"--cc={compiler()}",
+                         f"--python={sys.executable}", *options], obj, env)
+                configured.touch()
+            job.run(["ninja", JOBS, "qemu-system-x86_64"], obj, env)
+        return {"qemu-system-x86_64": obj / "qemu-system-x86_64"}
+
+    cache.product("qemu", cache.digest(source.key(lambda _: True), *options), build,
+                  cache.WORK / "qemu")

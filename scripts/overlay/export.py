@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Write the series as mail: whole commits, with our files inside and no retired code."""
+import shutil
+import tempfile
+from pathlib import Path
+
+from . import retire
+from .series import Patch
+from .steps import Failure, output
+from .text import read, write
+from .tree import Tree
+
+
+def owners(patches: list[Patch], files: list[str]) -> dict[str, Patch]:
+    """Each overlay file's patch: the first whose Adds: names it."""
+    found = {name: patch for patch in reversed(patches) for name in files if patch.adds(name)}
+    if orphans := [name for name in files if name not in found]:
+        raise Failure("no patch brings these files; name each on an 'Adds:' line:\n  " +
+                      "\n  ".join(orphans))
+    return found
+
+
+def author(tree: Tree) -> list[str]:
+    """Options that give git the poster's identity, or else that of the last commit."""
+    def setting(key: str, placeholder: str) -> str:
+        value = (output(["git", "config", key], tree.overlay, good=(0, 1)) or
+                 output(["git", "log", "-1", f"--format={placeholder}"], tree.overlay))
+        return f"{key}={value.strip()}"
+
+    return ["-c", setting("user.name", "%an"), "-c", setting("user.email", "%ae")]
+
+
+def export(tree: Tree, into: Path) -> int:
+    """Return the number of patches written."""
+    patches = tree.patches()
+    files = tree.overlay_files()
+    owner = owners(patches, list(files))
+    git = ["git", *author(tree), "-c", "commit.gpgSign=false", "-c", "format.signOff=false"]
+
+    with tempfile.TemporaryDirectory() as directory:
+        repo = Path(directory)
+
+        def commit(message: str) -> None:
+            output([*git, "add", "--all", "--force"], repo)
+            output([*git, "commit", "--no-verify", "--cleanup=whitespace", "--file=-"], repo,
+                   message)
+
+        # Only the files that the series touches are needed to make its diffs.
+        output([*git, "init"], repo)
+        for name in {*files, *(name for patch in patches for name in patch.files)}:
+            if (tree.base / name).exists():
+                (repo / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(tree.base / name, repo / name)
+        commit("base")
+
+        for patch, changes in zip(patches, tree.replay(patches)):
+            for change in changes:
+                write(repo / change.name, retire.strip(change.after))
+            added = [name for name in files if owner[name] is patch]
+            for name in added:
+                write(repo / name, files[name])
+                shutil.copymode(tree.overlay / name, repo / name)
+            if not changes and not added:
+                raise Failure(f"{patch.path.name} changes nothing and adds no file.")
+            commit(patch.message)
+
+        shutil.rmtree(into, ignore_errors=True)
+        output([*git, "format-patch", "--cover-letter", "--no-signature", "--output-directory",
+                into, f"HEAD~{len(patches)}"], repo)
+
+    # `git am *.patch` would stop at a mail without a diff, so the cover has another suffix.
+    cover = into / "0000-cover-letter.patch"
+    subject, body = read(tree.overlay / "patches" / "cover-letter").split("\n", 1)
+    write(cover.with_suffix(".txt"),
+          read(cover).replace("*** SUBJECT HERE ***", subject.removeprefix("Subject: "))
+          .replace("*** BLURB HERE ***", body.strip()))
+    cover.unlink()
+    return len(patches)
