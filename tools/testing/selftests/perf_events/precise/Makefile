@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0
+CFLAGS += -O2 -g -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare $(KHDR_INCLUDES)
+LDLIBS += -lpthread
+
+# These work on every architecture.
+LIB := event recording system
+
+MACHINE := $(or $(notdir $(CROSS_COMPILE)),$(ARCH),$(shell uname -m))
+
+ifneq ($(filter x86%,$(MACHINE)),)
+LIB += machine workloads loops
+TEST_GEN_FILES += planted32
+endif
+
+LOCAL_HDRS += $(wildcard *.h lib/*.h)
+EXTRA_CLEAN = $(LIB_OBJS)
+
+include ../../lib.mk
+
+LIB_OBJS := $(LIB:%=$(OUTPUT)/lib_%.o)
+
+all $(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED): $(LIB_OBJS)
+
+$(OUTPUT)/lib_%.o: lib/%.c $(wildcard lib/*.h)
+	$(call msg,CC,,$@)
+	$(Q)$(CC) $(CFLAGS) -c $< -o $@
+
+$(OUTPUT)/lib_%.o: lib/%.S lib/workloads.h
+	$(call msg,AS,,$@)
+	$(Q)$(CC) $(CFLAGS) -c $< -o $@
+
+$(OUTPUT)/planted32: planted32.S lib/workloads.h
+	$(call msg,AS,,$@)
+	$(Q)$(CC) -m32 -nostdlib -static $< -o $@
