@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_BSS_H
+#define __PERF_BSS_H
+
+#include "maps.h"
+
+#ifdef HAVE_LIBELF_SUPPORT
+int maps__insert_keeping_bss(struct maps *maps, struct map *map);
+#else
+/* Without libelf there are no symbols to find. */
+static inline int maps__insert_keeping_bss(struct maps *maps, struct map *map)
+{
+	return maps__fixup_overlap_and_insert(maps, map);
+}
+#endif
+
+#endif /* __PERF_BSS_H */
