@@ -36,30 +36,30 @@ static const struct access {
 	{ "x86_64",  0xffffffff81000000, USER,   USER_DATA + VAR,    '.', "user_var" },
 	{ "x86_64",  0xffffffff81000000, KERNEL, USER_DATA + VAR,    '.', "user_var" },
 	{ "x86_64",  0xffffffff81000000, USER,   0xffffffff81001000, 'k', "kernel_var" },
-	{ "x86_64",  0xffffffff81000000, KERNEL, 0x7f0000000000,     '.' },
-	{ "x86_64",  0xffffffff81000000, USER,   0xfffffe0000000000, 'k' },
+	{ "x86_64",  0xffffffff81000000, KERNEL, 0x7f0000000000,     '.', "" },
+	{ "x86_64",  0xffffffff81000000, USER,   0xfffffe0000000000, 'k', "" },
 	/* The linear map lies below the kernel's text. */
-	{ "aarch64", 0xffff800080000000, KERNEL, 0xffff000000100000, 'k' },
-	{ "riscv64", 0xffffffff80000000, KERNEL, 0xffffffd800000000, 'k' },
+	{ "aarch64", 0xffff800080000000, KERNEL, 0xffff000000100000, 'k', "" },
+	{ "riscv64", 0xffffffff80000000, KERNEL, 0xffffffd800000000, 'k', "" },
 	{ "ppc64le", 0xc000000000000000, KERNEL, USER_DATA + VAR,    '.', "user_var" },
-	{ "ppc64le", 0xc000000000000000, KERNEL, 0xf0000000,         '.' },
+	{ "ppc64le", 0xc000000000000000, KERNEL, 0xf0000000,         '.', "" },
 	/* Tagged pointers. */
 	{ "aarch64", 0xffff800080000000, USER,   0xb400000008001000, '.', "user_var" },
 	{ "aarch64", 0xffff800080000000, KERNEL, 0x03ff800080001000, 'k', "kernel_var" },
 	{ "i686",    0xc1000000,         KERNEL, USER_DATA + VAR,    '.', "user_var" },
-	{ "i686",    0xc1000000,         KERNEL, 0xc0100000,         'k' },
-	{ "i686",    0xc1000000,         KERNEL, 0xbffff000,         '.' },
+	{ "i686",    0xc1000000,         KERNEL, 0xc0100000,         'k', "" },
+	{ "i686",    0xc1000000,         KERNEL, 0xbffff000,         '.', "" },
 	{ "armv7l",  0x80008000,         USER,   0x80009000,         'k', "kernel_var" },
 	/* With kptr_restrict the kernel's map starts at 0. */
 	{ "i686",    0,                  KERNEL, USER_DATA + VAR,    '.', "user_var" },
-	{ "i686",    0,                  KERNEL, 0xc0100000,         'k' },
-	{ "x86_64",  0,                  KERNEL, 0xc0100000,         '.' },
+	{ "i686",    0,                  KERNEL, 0xc0100000,         'k', "" },
+	{ "x86_64",  0,                  KERNEL, 0xc0100000,         '.', "" },
 	/* Separate address spaces, in which the same number can stand twice. */
 	{ "s390x",   USER_DATA,          USER,   USER_DATA + VAR,    '.', "user_var" },
 	{ "s390x",   USER_DATA,          KERNEL, USER_DATA + VAR,    'k', "kernel_var" },
-	{ "s390x",   0x100000,           USER,   0x100000 + VAR,     '.' },
+	{ "s390x",   0x100000,           USER,   0x100000 + VAR,     '.', "" },
 	{ "sparc64", 0x400000,           KERNEL, USER_DATA + VAR,    '.', "user_var" },
-	{ "sparc64", 0x400000,           KERNEL, 0x900000,           'k' },
+	{ "sparc64", 0x400000,           KERNEL, 0x900000,           'k', "" },
 };
 
 /* A map at @start whose one symbol is @name. */
@@ -98,10 +98,10 @@ static bool resolves_rightly(const struct access *a)
 	addr_location__init(&al);
 	thread__find_data(thread, a->cpumode, a->addr, &al);
 	name = al.sym ? al.sym->name : "";
-	right = al.level == a->level && !strcmp(name, a->name ?: "");
+	right = al.level == a->level && !strcmp(name, a->name);
 	if (!right)
 		pr_debug("%s: %#" PRIx64 " from mode %d is [%c] %s, not [%c] %s\n", a->arch,
-			 a->addr, a->cpumode, al.level, name, a->level, a->name ?: "");
+			 a->addr, a->cpumode, al.level, name, a->level, a->name);
 
 	addr_location__exit(&al);
 	thread__put(thread);

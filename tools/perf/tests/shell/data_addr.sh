@@ -48,7 +48,7 @@ test_bss() {
 	faults -- setarch -R ./fixed heap
 	expect ".bss that the heap has merged with" $PAGES "$(named zeroed)"
 	expect "the heap behind it is still the heap" 1 \
-	       $(($(rows dso_daddr | samples '^\[heap\]') >= PAGES))
+	       $(($(rows dso_daddr | samples '^(anon|.heap.)$') >= PAGES))
 
 	faults -- ./pie library ./libarray.so
 	expect ".bss of a library from dlopen()" $PAGES "$(named lib_zeroed)"

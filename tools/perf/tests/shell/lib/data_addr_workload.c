@@ -72,7 +72,7 @@ static void *touch_zeroed(void *unused)
 static noinline void dispatch(void)
 {
 #ifdef __x86_64__
-	asm(".rept 300; lea 0f(%%rip), %%rdx; jmp *%%rdx; 0: .endr" : : : "rdx");
+	asm(".rept 300; lea 0f(%%rip), %%rdx; jmp *%%rdx; 0:; .endr" : : : "rdx");
 #endif
 	for (int i = 0; i < PAGES; i++)
 		__atomic_store_n(&filled[i * PAGE], 2, __ATOMIC_RELAXED);
