@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUVM_RELAY_H
+#define PMUVM_RELAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/ioctl.h>
+#include <sys/types.h>
+
+/* A message is its kind and length, each 32 bits and little-endian, and then its data. */
+#define MSG_MAX_DATA	16384
+
+enum msg_kind {
+	MSG_STDIN,	/* to the guest: input, or none for its end */
+	MSG_STDOUT,	/* to the host */
+	MSG_STDERR,	/* to the host */
+	MSG_READY,	/* to the host: the command runs, and has taken all input so far */
+	MSG_EXIT,	/* to the host: the wait status, 32 bits; files are written */
+	MSG_SIGNAL,	/* to the guest: one byte, for the command's process group */
+	MSG_RESIZE,	/* to the guest: rows and columns, 16 bits each */
+	MSG_CLOSE,	/* to the guest: one byte, a stream whose reader has gone */
+	MSG_PING,	/* to the guest, and back */
+	MSG_FATAL,	/* to the host: why init gives up */
+};
+
+/**
+ * struct command - what to run, and how
+ * @argv: its arguments, ending in NULL
+ * @envp: its environment, ending in NULL
+ * @cwd: its directory
+ * @uid: its user
+ * @gid: its only group
+ * @umask: its umask
+ * @terminal: stdin and stdout are a terminal, not pipes
+ * @window: the size of that terminal
+ * @merge: stderr is the same stream as stdout
+ */
+struct command {
+	char **argv;
+	char **envp;
+	const char *cwd;
+	uid_t uid;
+	gid_t gid;
+	mode_t umask;
+	bool terminal;
+	struct winsize window;
+	bool merge;
+};
+
+/* Open the port to the host. */
+void relay_connect(void);
+
+/* Run the command, and relay its streams until it ends and the host has been told. */
+void relay_run(const struct command *cmd);
+
+/* Tell the host what failed, adding errno's text, and wait to be switched off. */
+void fatal(const char *fmt, ...) __attribute__((noreturn, format(printf, 1, 2)));
+
+#endif /* PMUVM_RELAY_H */

@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Find the kernel's complaints in its console output."""
+import re
+
+COMPLAINT = re.compile(r"WARNING: (CPU:|at )|BUG: |kernel BUG at|Oops|Kernel panic"
+                       r"|rcu: INFO: .* stall")
+LINES_SHOWN = 60
+LINES_BEFORE = 3
+
+
+def first_complaint(lines: list[str]) -> int | None:
+    return next((number for number, line in enumerate(lines) if COMPLAINT.search(line)), None)
+
+
+def complained(text: str) -> bool:
+    return first_complaint(text.splitlines()) is not None
+
+
+def excerpt(text: str) -> str:
+    """The last lines; if the first complaint is further back, its own lines as well."""
+    lines = text.splitlines()
+    if not lines:
+        return "The console is empty."
+    first = first_complaint(lines)
+    if first is None:
+        shown = lines[-LINES_SHOWN // 4:]
+    else:
+        shown = lines[max(first - LINES_BEFORE, 0):]
+        if len(shown) > 2 * LINES_SHOWN:
+            shown = [*shown[:LINES_SHOWN], "[...]", *shown[-LINES_SHOWN:]]
+    return "\n".join(["The console's last lines:", *(f"  {line}" for line in shown)])

@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0
+"""An x86-64 PC with the PMU model, which runs the host's own programs."""
+import subprocess
+import sys
+from pathlib import Path
+
+from .machine import Failure, Machine, Options, built, escape
+
+DEFAULT_CPU = "icelake"
+CPUS = {
+    "core2": "Intel, PEBS format 0",
+    "nehalem": "Intel, PEBS format 1",
+    "haswell": "Intel, PEBS format 2",
+    "skylake": "Intel, PEBS format 3",
+    "icelake": "Intel, PEBS format 4 (adaptive)",
+    "sapphirerapids": "Intel, PEBS format 5 (adaptive)",
+    "zen2": "AMD, IBS",
+    "zen4": "AMD, IBS with Zen 4's extensions",
+}
+FIRMWARE = ("/usr/share/seabios", "/usr/share/qemu")
+
+
+def cpu_list() -> str:
+    return "\n".join(f"{name:16}{text}{'; the default' if name == DEFAULT_CPU else ''}"
+                     for name, text in CPUS.items())
+
+
+def stock(build: Path) -> Path:
+    """Few runs want the unpatched kernel and perf, so the first that does builds them."""
+    home = build / "stock"
+    if not all((home / name).exists() for name in ("bzImage", "bin/perf")):
+        print("pmuvm: building the unpatched kernel and perf, once", file=sys.stderr, flush=True)
+        if subprocess.run(["make", "-s", "-C", str((build / "checkout").resolve()), "stock"],
+                          stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False).returncode:
+            raise Failure("'make stock' failed")
+    return home
+
+
+def machine(options: Options) -> Machine:
+    cpu = options.cpu or DEFAULT_CPU
+    if cpu not in CPUS:
+        raise Failure(f"there is no CPU '{cpu}'. Choose one of {', '.join(CPUS)}.")
+
+    properties = {"skid": options.skid, "seed": options.seed, "truth": options.truth,
+                  "profile": options.profile}
+    model = [f"pmu-{cpu}", *(f"{name}={escape(str(value))}"
+                             for name, value in properties.items() if value is not None)]
+    # Without ACPI the kernel reads the MP table, which lists one processor per socket.
+    qemu = [str(built(options.build / "qemu" / "qemu-system-x86_64", "qemu")),
+            "-machine", "pc,acpi=off", "-cpu", ",".join(model),
+            "-smp", f"{options.smp},sockets={options.smp}",
+            *(word for directory in FIRMWARE for word in ("-L", directory))]
+    arguments = ["console=ttyS0", "reboot=t", "tsc=reliable", "no_timer_check"]
+    if options.parallel:
+        qemu += ["-accel", "tcg,thread=multi"]
+    else:
+        qemu += ["-accel", "tcg,thread=single", "-icount", "shift=0"]
+        arguments.append("tsc_early_khz=1000000")
+
+    environment = {"PMUVM_CPU": cpu}
+    if options.skid is not None:
+        environment["PMUVM_SKID"] = str(options.skid)
+
+    init = built(options.build / "guest" / "x86_64" / "init", "pmuvm")
+    home = stock(options.build) if options.stock else options.build
+    return Machine(qemu=qemu, kernel=options.kernel or built(home / "bzImage", "kernel"),
+                   kernel_arguments=arguments, init=init, tools=home / "bin",
+                   environment=environment, maps_owner=True)
