@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * PERF_SAMPLE_REGS_PMI, the registers at the interrupt: asking for the field,
+ * reading it and writing it.
+ */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+#include <linux/bitops.h>
+#include <linux/perf_event.h>
+#include <linux/zalloc.h>
+
+#include "../perf-sys.h"
+#include "debug.h"
+#include "env.h"
+#include "event.h"
+#include "perf_regs.h"
+#include "pmi-regs.h"
+#include "record.h"
+#include "reg-names.h"
+#include "sample.h"
+
+/* Return: 0 if an event with this register set opens, else the errno. */
+static int try_open(u64 sample_type, u64 mask)
+{
+	struct perf_event_attr attr = {
+		.type			= PERF_TYPE_SOFTWARE,
+		.config			= PERF_COUNT_SW_DUMMY,
+		.sample_type		= sample_type,
+		.sample_regs_intr	= mask,
+		.disabled		= 1,
+		.exclude_kernel		= 1,
+	};
+	int fd;
+
+	event_attr_init(&attr);
+	fd = sys_perf_event_open(&attr, 0, -1, -1, 0);
+	if (fd < 0)
+		return errno;
+	close(fd);
+	return 0;
+}
+
+/**
+ * pmi_regs__config - settle what --pmi-regs and --skid record
+ * @opts: the parsed options
+ *
+ * An old kernel says only EINVAL, on which perf would shed one feature after
+ * another and blame the last. So ask it here, before any event is opened.
+ *
+ * Return: 0, or -1 after a message.
+ */
+int pmi_regs__config(struct record_opts *opts)
+{
+	const char *option = opts->sample_skid ? "--skid" : "--pmi-regs";
+	int ip = reg_names__ip(reg_names__for_arch(perf_env__arch(NULL)));
+
+	if (!opts->sample_pmi_regs && !opts->sample_skid)
+		return 0;
+
+	if (ip < 0) {
+		ui__error("%s: this architecture does not sample registers.\n", option);
+		return -1;
+	}
+
+	opts->sample_pmi_regs = true;
+	if (opts->sample_skid)
+		opts->sample_intr_regs |= BIT_ULL(ip);
+	else if (!opts->sample_intr_regs)
+		opts->sample_intr_regs = arch__intr_reg_mask();
+
+	/* Any other failure, such as no permission, is for the real event to explain. */
+	if (try_open(PERF_SAMPLE_REGS_PMI, BIT_ULL(ip)) == EINVAL &&
+	    try_open(PERF_SAMPLE_REGS_INTR, BIT_ULL(ip)) != EINVAL) {
+		ui__error("%s--pmi-regs is not supported by this kernel: it lacks PERF_SAMPLE_REGS_PMI.\n"
+			  "--intr-regs alone still records one set of registers.\n",
+			  opts->sample_skid ? "--skid needs --pmi-regs, and " : "");
+		return -1;
+	}
+	return 0;
+}
+
+/**
+ * pmi_regs__parse - read the field, which is a sample's last
+ * @sample: gets the registers, which stay in the record
+ * @intr_mask: the event's sample_regs_intr
+ * @field: where the field starts
+ * @end: where the record ends
+ *
+ * The set leaves out the extended registers. Which those are depends on the
+ * architecture, which the parser is not told, but they have the highest ids on
+ * all of them. So the field's length says which registers it holds.
+ *
+ * Return: 0, -EFAULT if the record is too short, or -ENOMEM.
+ */
+int pmi_regs__parse(struct perf_sample *sample, u64 intr_mask, const void *field,
+		    const void *end)
+{
+	const u64 *words = field;
+	struct regs_dump *regs;
+	u64 absent = intr_mask;
+
+	if (field + sizeof(u64) > end)
+		return -EFAULT;
+
+	regs = zalloc(sizeof(*regs));
+	if (!regs)
+		return -ENOMEM;
+	sample->pmi_regs = regs;
+
+	regs->abi = *words++;
+	if (regs->abi == PERF_SAMPLE_REGS_ABI_NONE)
+		return 0;
+
+	for (size_t n = (end - (const void *)words) / sizeof(u64); n && absent; n--)
+		absent &= absent - 1;
+	regs->mask = intr_mask & ~absent;
+	regs->regs = (u64 *)words;
+	return 0;
+}
+
+/* Return: how many bytes pmi_regs__synthesize() writes. */
+size_t pmi_regs__size(const struct perf_sample *sample)
+{
+	const struct regs_dump *regs = sample->pmi_regs;
+
+	return sizeof(u64) * (1 + (regs && regs->abi ? hweight64(regs->mask) : 0));
+}
+
+void pmi_regs__synthesize(const struct perf_sample *sample, __u64 *field)
+{
+	const struct regs_dump *regs = sample->pmi_regs;
+
+	*field = regs ? regs->abi : PERF_SAMPLE_REGS_ABI_NONE;
+	if (*field)
+		memcpy(field + 1, regs->regs, pmi_regs__size(sample) - sizeof(u64));
+}

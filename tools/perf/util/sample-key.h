@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SAMPLE_KEY_H
+#define __PERF_SAMPLE_KEY_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <linux/list.h>
+#include <linux/types.h>
+
+struct evlist;
+struct evsel;
+struct hist_entry;
+struct mem_info;
+struct perf_hpp_fmt;
+struct perf_hpp_list;
+struct perf_sample;
+struct record_opts;
+struct sample_column;
+struct thread;
+
+/* How many sample keys one command can use, and how many can be defined. */
+#define SAMPLE_KEYS_MAX		16
+
+/**
+ * struct sample_ctx - what a key can work its value out from
+ * @sample: the sample
+ * @evsel: its event
+ * @thread: its thread
+ * @mi: its resolved data address in --mem-mode, else NULL
+ */
+struct sample_ctx {
+	struct perf_sample	*sample;
+	struct evsel		*evsel;
+	struct thread		*thread;
+	struct mem_info		*mi;
+};
+
+/**
+ * struct sample_value - a key's value for one sample, kept in the hist entry
+ * @kind: which case this is, for a key that has several
+ * @num: a number
+ * @num2: a second number, or
+ * @ptr: something that lives as long as the session, such as a symbol
+ *
+ * Values are copied freely and never released, so they own nothing.
+ */
+struct sample_value {
+	u32			kind;
+	u64			num;
+	union {
+		u64		num2;
+		const void	*ptr;
+	};
+};
+
+/**
+ * struct sample_key - a sort key and perf script field, defined in one place
+ * @name: what the user types; one that ends in ':' takes an argument
+ * @header: the column's title; without one, this is no sort key
+ * @script: this is a field of perf script
+ * @align_right: the column holds numbers
+ * @next: optional; a column that comes with this one in a report
+ * @parse: optional; takes col->arg in, before the events are known
+ * @request: optional; asks perf top to sample what the key needs
+ * @check: optional; called once, before the first sample, to refuse events
+ *	that lack what the key needs
+ * @value: fills in a zeroed value
+ * @cmp: optional; like strcmp(). By default @kind, @num and @num2 are compared
+ * @format: like scnprintf(), without padding
+ * @fprintf: optional; prints the script field, in place of @value and @format
+ * @node: private
+ *
+ * @parse and @check report their own errors, with ui__error().
+ */
+struct sample_key {
+	const char		*name;
+	const char		*header;
+	bool			script;
+	bool			align_right;
+	const struct sample_key	*next;
+
+	int	(*parse)(struct sample_column *col);
+	void	(*request)(const struct sample_column *col, struct record_opts *opts);
+	int	(*check)(struct sample_column *col, struct evlist *evlist);
+	void	(*value)(const struct sample_column *col, const struct sample_ctx *ctx,
+			 struct sample_value *v);
+	int	(*cmp)(const struct sample_value *a, const struct sample_value *b);
+	int	(*format)(const struct sample_column *col, const struct sample_value *v,
+			  char *bf, size_t size);
+	void	(*fprintf)(const struct sample_ctx *ctx, FILE *fp);
+
+	struct list_head	node;
+};
+
+/**
+ * struct sample_column - one use of a key
+ * @key: the key
+ * @arg: what followed the colon
+ * @header: the title, which the key may rewrite in its @parse or @check
+ * @priv: the key's own; passed to free() with the column
+ * @width: of the widest value so far
+ */
+struct sample_column {
+	const struct sample_key	*key;
+	char			*arg;
+	char			header[48];
+	void			*priv;
+	int			width;
+};
+
+/* The default @cmp, and the same for a signed @num. */
+int sample_value__cmp(const struct sample_value *a, const struct sample_value *b);
+int sample_value__cmp_signed(const struct sample_value *a, const struct sample_value *b);
+
+void sample_key__register(struct sample_key *key);
+
+/* Makes a key known. Linking its file into perf is all that it takes besides. */
+#define SAMPLE_KEY(key)							\
+	static void __attribute__((constructor)) key##__register(void)	\
+	{								\
+		sample_key__register(&(key));				\
+	}
+
+/* For sort.c, hist.c and the commands that use them. */
+int sample_keys__add_sort(struct perf_hpp_list *list, const char *tok,
+			  struct evlist *evlist, int level);
+int sample_keys__add_output(struct perf_hpp_list *list, const char *tok);
+const char *sample_keys__sort_name(unsigned int n);
+bool perf_hpp__is_sample_key(const struct perf_hpp_fmt *fmt);
+void sample_keys__request(struct record_opts *opts);
+int sample_keys__check(struct evlist *evlist);
+int sample_keys__error(void);
+struct sample_value *sample_keys__values(struct hist_entry *he, struct perf_sample *sample,
+					 struct sample_value *values);
+struct sample_value *sample_keys__dup_values(const struct sample_value *values);
+void sample_keys__reset(void);
+
+/* For perf script, which keeps a bit for each field in the top of its mask. */
+u64 sample_keys__script_field(const char *name, bool use);
+void sample_keys__fprintf(u64 fields, const struct sample_ctx *ctx, FILE *fp);
+const char *sample_keys__script_help(const char *prefix);
+
+#endif /* __PERF_SAMPLE_KEY_H */
