@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0
+# Each .c file is one program, whose right profile its first comment gives.
+#
+#	make -C samples/perf [O=directory]
+
+O := .
+CFLAGS := -O2 -g -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -fno-omit-frame-pointer
+LDLIBS := -pthread
+
+PROGRAMS := $(patsubst %.c,$(O)/%,$(wildcard *.c))
+
+.PHONY: all clean
+
+all: $(PROGRAMS)
+
+$(O)/%: %.c $(wildcard *.h) Makefile
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -o $@ $< $(LDLIBS)
+
+clean:
+	$(RM) $(PROGRAMS)

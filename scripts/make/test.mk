@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+
+SCRIPT := PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=scripts $(PYTHON3) -m
+
+.PHONY: test samples
+
+test: pmuvm samples ## run every x86 test (TESTS=regex, STOCK=1, LIST=1, V=1)
+	@$(SCRIPT) runtests
+
+samples: python ## build the programs of samples/perf in build/samples
+	@$(OVERLAY) packages base
+	@$(MAKE) -s -C samples/perf O="$$(realpath build)/samples"
