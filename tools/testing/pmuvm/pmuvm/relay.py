@@ -129,6 +129,7 @@ class Relay:
             while self.status is None:
                 self.wait()
 
+        assert self.status is not None
         code = os.waitstatus_to_exitcode(self.status)
         if -code == self.signalled:
             raise Interrupted(-code)
