@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The events that follow from an instruction's opcode alone */
+
+static const struct {
+    X86GenFunc gen;
+    uint32_t events;
+} pmu_branches[] = {
+    { gen_Jcc,      EV_COND },
+    { gen_JCXZ,     EV_COND },
+    { gen_LOOP,     EV_COND },
+    { gen_LOOPE,    EV_COND },
+    { gen_LOOPNE,   EV_COND },
+    { gen_JMP,      EV_JUMP },
+    { gen_JMP_m,    EV_JUMP | EV_INDIRECT },
+    { gen_CALL,     EV_CALL },
+    { gen_CALL_m,   EV_CALL | EV_INDIRECT },
+    { gen_RET,      EV_RETURN },
+    { gen_CALLF,    EV_FAR },
+    { gen_CALLF_m,  EV_FAR },
+    { gen_JMPF,     EV_FAR },
+    { gen_JMPF_m,   EV_FAR },
+    { gen_RETF,     EV_FAR },
+    { gen_INT,      EV_FAR },
+    { gen_INT3,     EV_FAR },
+    { gen_IRET,     EV_FAR },
+    { gen_SYSCALL,  EV_FAR },
+    { gen_SYSRET,   EV_FAR },
+    { gen_SYSENTER, EV_FAR },
+    { gen_SYSEXIT,  EV_FAR },
+};
+
+/* Correct the argument of the call that gen_pmu_step() has emitted. */
+static void pmu_classify(DisasContext *s, X86DecodedInsn *decode)
+{
+    if (!pmu_watching()) {
+        return;
+    }
+
+    for (int i = 0; i < ARRAY_SIZE(pmu_branches); i++) {
+        if (decode->e.gen == pmu_branches[i].gen) {
+            uint64_t kind = EV_STEP | EV_INSN | pmu_branches[i].events;
+
+            kind = FIELD_DP64(kind, PMU_KIND, LENGTH, cur_insn_len(s));
+            tcg_set_insn_param(s->pmu_kind_op, 1,
+                               tcgv_i64_arg(tcg_constant_i64(kind)));
+            return;
+        }
+    }
+}

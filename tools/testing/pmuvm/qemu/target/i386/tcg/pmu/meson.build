@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+i386_system_ss.add(when: 'CONFIG_TCG', if_true: files(
+  'amd.c',
+  'counter.c',
+  'cpus.c',
+  'events.c',
+  'ibs.c',
+  'intel.c',
+  'interrupt.c',
+  'memory.c',
+  'pebs.c',
+  'profile.c',
+  'step.c',
+  'truth.c',
+))
