@@ -153,8 +153,15 @@ struct sample_value *sample_keys__values(struct hist_entry *he, struct perf_samp
 		return NULL;
 
 	memset(values, 0, nr_columns * sizeof(*values));
-	for (int i = 0; i < nr_columns; i++)
+	for (int i = 0; i < nr_columns; i++) {
 		columns[i].key->value(&columns[i], &ctx, &values[i]);
+		/*
+		 * A row is shown or hidden as a whole, so under "-S f -s KEY" the
+		 * samples of other functions must not join those of f. A hierarchy
+		 * filters level by level instead.
+		 */
+		values[i].filtered = he->filtered && !symbol_conf.report_hierarchy;
+	}
 	return values;
 }
 
@@ -236,11 +243,14 @@ int sample_value__cmp_signed(const struct sample_value *a, const struct sample_v
 static int64_t fmt__cmp(struct perf_hpp_fmt *fmt, struct hist_entry *a, struct hist_entry *b)
 {
 	const struct sample_key *key = columns[fmt->idx].key;
+	const struct sample_value *left, *right;
 
 	if (!a->key_values || !b->key_values)
 		return !a->key_values - !b->key_values;
 
-	return (key->cmp ?: sample_value__cmp)(&b->key_values[fmt->idx], &a->key_values[fmt->idx]);
+	left = &a->key_values[fmt->idx];
+	right = &b->key_values[fmt->idx];
+	return (key->cmp ?: sample_value__cmp)(right, left) ?: right->filtered - left->filtered;
 }
 
 bool perf_hpp__is_sample_key(const struct perf_hpp_fmt *fmt)

@@ -38,6 +38,7 @@ struct sample_ctx {
 /**
  * struct sample_value - a key's value for one sample, kept in the hist entry
  * @kind: which case this is, for a key that has several
+ * @filtered: private
  * @num: a number
  * @num2: a second number, or
  * @ptr: something that lives as long as the session, such as a symbol
@@ -46,6 +47,7 @@ struct sample_ctx {
  */
 struct sample_value {
 	u32			kind;
+	bool			filtered;
 	u64			num;
 	union {
 		u64		num2;

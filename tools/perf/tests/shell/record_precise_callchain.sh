@@ -1,0 +1,64 @@
+#!/bin/bash
+# Call chains of precise samples really existed
+# SPDX-License-Identifier: GPL-2.0
+# pmuvm: --cpu haswell --skid 30
+# pmuvm: --cpu skylake --skid 30
+# pmuvm: --cpu icelake --skid 30
+# pmuvm: --cpu icelake --skid 0
+# pmuvm: --cpu zen4 --skid 30
+
+# shellcheck source=lib/regs.sh
+. "$(dirname "$0")/lib/regs.sh"
+need_precise_samples
+
+# measure EVENT CALL_GRAPH: over the samples that lie in the tree, sets
+#   samples
+#   false     per mille with a pair of caller and callee that never existed
+#   astray    how many chains do not start at the sample's ip
+#   shallow   per mille that do not reach main()
+#   depth     frames per 100 chains, less the marker and the exact ip before it
+measure() {
+	perf record -q -N -o perf.data -B -e "$1" -c 10007 -m 1024 --call-graph "$2" "$PERF_SAMPLES/call_tree"
+	perf script -G -F ip,sym >ips
+	read -r samples false astray shallow depth < <(perf script --no-inline -F tid,ip,sym | awk '
+		function caller(name) {
+			return name == "f" ? "main" : substr(name, 1, length(name) - 1)
+		}
+		BEGIN { while ((getline <"ips") > 0) { ip[++n] = $1; sym[n] = $2 }; RS = "" }
+		sym[NR] ~ /^f[01]*$/ {
+			samples++
+			astray += $2 != ip[NR]
+			wrong = rooted = 0
+			for (i = $5 == "[skid]" ? 7 : 3; i <= NF && !rooted; i += 2) {
+				depth++
+				rooted = $i == "main"
+				if ($i ~ /^f[01]*$/ && i < NF && $(i + 2) != caller($i))
+					wrong = 1
+			}
+			false += wrong
+			shallow += !rooted
+		}
+		END {
+			n = samples ? samples : 1
+			printf "%d %d %d %d %d\n", samples, 1000 * false / n, astray,
+			       1000 * shallow / n, 100 * depth / n
+		}')
+	echo "$1 $2: $samples samples, false $false, astray $astray, shallow $shallow, depth $depth"
+	expect_that "$1 $2: samples" "$samples > 900"
+}
+
+# The same event without precision sets the standard.
+measure cycles:u fp
+plain_false=$false plain_depth=$depth
+measure cycles:pp fp
+expect "frame pointers: chains start at the exact ip" 0 "$astray"
+expect_that "frame pointers: false pairs" "$false <= $plain_false + 10"
+expect_that "frame pointers: depth" "$depth * 100 >= $plain_depth * 97"
+
+if perf check feature -q libdw-dwarf-unwind || perf check feature -q libunwind; then
+	measure cycles:pp dwarf,512
+	expect "DWARF: chains start at the exact ip" 0 "$astray"
+	expect_that "DWARF: false pairs" "$false < 10"
+	expect_that "DWARF: chains that stop short" "$shallow < 10"
+fi
+finish

@@ -1,0 +1,19 @@
+#!/bin/bash
+# perf report finds the sizes that a program passed to memcpy
+# SPDX-License-Identifier: GPL-2.0
+# pmuvm: --cpu haswell --skid 200
+# pmuvm: --cpu skylake --skid 200
+# pmuvm: --cpu icelake --skid 200
+
+# shellcheck source=lib/regs.sh
+. "$(dirname "$0")/lib/regs.sh"
+need_precise_samples
+[ -n "${PMUVM_CPU-}" ] || exit 2
+
+# Before format 3, PEBS records the event after the overflow, which lengthens the period by one.
+[ "$PMUVM_CPU" = haswell ] && period=99 || period=100
+
+perf record -q -N -o perf.data -B -e br_inst_retired.near_call:up -c $period --intr-regs=rdx \
+	"$PERF_SAMPLES/memcpy_sizes"
+expect "sizes" "8=200;16=300;24=350;100=100;1500=40;4096=10" "$(rows ireg:rdx/d -S memcpy@plt)"
+finish
