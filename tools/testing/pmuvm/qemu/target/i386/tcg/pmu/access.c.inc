@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Calls to the PMU model in generated code.  A block translated without
- * HF_PMU_MASK gets none, so the model is free while nothing counts.
+ * Tell the PMU model of generated code's loads and stores.  This must come
+ * before the translator's first access.  A block translated without
+ * HF_PMU_MASK gets no calls, so the model is free while nothing counts.
  */
 
 #include "events.h"
@@ -9,30 +10,6 @@
 static bool pmu_watching(void)
 {
     return tcg_ctx->gen_tb->flags & HF_PMU_MASK;
-}
-
-/* Ahead of each instruction; pmu_classify() fills in what kind it is. */
-static void gen_pmu_step(DisasContext *s)
-{
-    TCGv_i64 kind;
-
-    if (!pmu_watching()) {
-        return;
-    }
-
-    /*
-     * The helper may leave the block, and some instructions tell the unwinder
-     * that cc_op is in env.  It stays dirty: these ops are thrown away if the
-     * instruction turns out not to fit the block.
-     */
-    if (s->cc_op_dirty) {
-        tcg_gen_movi_i32(cpu_cc_op, s->cc_op);
-    }
-
-    kind = tcg_temp_new_i64();
-    tcg_gen_movi_i64(kind, EV_STEP | EV_INSN);
-    s->pmu_kind_op = tcg_last_op();
-    gen_helper_pmu_step(tcg_env, eip_cur_tl(s), kind);
 }
 
 /* A load may overwrite the temporary that holds its address. */

@@ -1,5 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The events that follow from an instruction's opcode alone */
+/* Tell the PMU model of each instruction, and what its opcode says of it. */
+
+/* Ahead of each instruction; pmu_classify() fills in what kind it is. */
+static void gen_pmu_step(DisasContext *s)
+{
+    TCGv_i64 kind;
+
+    if (!pmu_watching()) {
+        return;
+    }
+
+    /*
+     * The helper may leave the block, and some instructions tell the unwinder
+     * that cc_op is in env.  It stays dirty: these ops are thrown away if the
+     * instruction turns out not to fit the block.
+     */
+    if (s->cc_op_dirty) {
+        tcg_gen_movi_i32(cpu_cc_op, s->cc_op);
+    }
+
+    kind = tcg_temp_new_i64();
+    tcg_gen_movi_i64(kind, EV_STEP | EV_INSN);
+    s->pmu_kind_op = tcg_last_op();
+    gen_helper_pmu_step(tcg_env, eip_cur_tl(s), kind);
+}
 
 static const struct {
     X86GenFunc gen;
