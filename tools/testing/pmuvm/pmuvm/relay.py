@@ -108,7 +108,7 @@ class Relay:
         self.received = bytearray()
         self.started = False
         self.wants_input = False
-        self.quiet = 0
+        self.quiet = 0.0
         self.unanswered_interrupts = 0
         self.signalled: int | None = None
         self.status: int | None = None
@@ -170,10 +170,12 @@ class Relay:
                 self.receive()
 
     def check_for_life(self) -> None:
-        self.quiet += 1
-        if self.quiet == QUIET_SECONDS and self.started:
+        # On an overloaded host, the guest gets only a part of each second.
+        share = min(1, len(os.sched_getaffinity(0)) / max(1, os.getloadavg()[0]))
+        before, self.quiet = self.quiet, self.quiet + share
+        if before < QUIET_SECONDS <= self.quiet and self.started:
             self.send(Kind.PING)
-        if self.quiet == QUIET_SECONDS + HUNG_SECONDS:
+        if self.quiet >= QUIET_SECONDS + HUNG_SECONDS:
             raise GuestLost(f"the guest hangs: no answer for {HUNG_SECONDS} seconds"
                             if self.started else "the guest hangs while booting")
 

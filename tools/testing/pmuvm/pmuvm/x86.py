@@ -43,13 +43,15 @@ def machine(options: Options) -> Machine:
 
     properties = {"skid": options.skid, "seed": options.seed, "truth": options.truth,
                   "profile": options.profile}
-    model = [f"pmu-{cpu}", *(f"{name}={escape(str(value))}"
-                             for name, value in properties.items() if value is not None)]
     # Without ACPI the kernel reads the MP table, which lists one processor per socket.
     qemu = [str(built(options.build / "qemu" / "qemu-system-x86_64", "qemu")),
-            "-machine", "pc,acpi=off", "-cpu", ",".join(model),
+            "-machine", "pc,acpi=off", "-cpu", f"pmu-{cpu}", "-seed", str(options.seed or 0),
             "-smp", f"{options.smp},sockets={options.smp}",
             *(word for directory in FIRMWARE for word in ("-L", directory))]
+    # After -cpu, a file's name could hold no comma.
+    for name, value in properties.items():
+        if value is not None:
+            qemu += ["-global", f"driver=pmu-x86_64-cpu,property={name},value={escape(str(value))}"]
     arguments = ["console=ttyS0", "reboot=t", "tsc=reliable", "no_timer_check"]
     if options.parallel:
         qemu += ["-accel", "tcg,thread=multi"]
