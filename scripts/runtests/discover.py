@@ -19,6 +19,14 @@ KUNIT_SUITE = re.compile(r'struct kunit_suite \w+ = \{[^}]*?\.name\s*= "([^"]+)"
 PERF_SUITE = re.compile(r'(?:DEFINE_SUITE\w*\(\s*|struct test_suite \w+ = \{[^}]*?\.desc\s*= )'
                         r'"([^"]+)"')
 KUNIT_OPTIONS = ("--append", "kunit.enable=1 log_buf_len=4M")
+# By number: given a suite's description, perf test runs only the cases that repeat it.
+RUN_PERF_SUITES = """
+numbers=$(perf test list 2>&1 | awk -F ': ' -v wanted="$1" '
+    BEGIN { n = split(wanted, list, "\\n"); for (i = 1; i <= n; i++) ours[list[i]] }
+    $1 ~ /^ *[0-9]+$/ && substr($0, length($1) + 3) in ours { print $1; n-- }
+    END { exit n != 0 }') || { echo "perf test does not list: $1"; exit 1; }
+exec perf test -v $numbers
+"""
 SELFTESTS = "tools/testing/selftests/perf_events/precise"
 
 
@@ -76,7 +84,8 @@ def perf_suites(repo: Path) -> Iterator[Test]:
     for source in sorted(repo.glob("tools/perf/**/tests/*.c")):
         if suites := PERF_SUITE.findall(source.read_text()):
             for machine in machines(source, HOST):
-                yield Test("perf", source.stem, source, machine, ("perf", "test", "-v", *suites),
+                yield Test("perf", source.stem, source, machine,
+                           ("sh", "-c", RUN_PERF_SUITES, "sh", "\n".join(suites)),
                            results.perf_test)
 
 
