@@ -9,6 +9,7 @@ MACHINE := $(or $(notdir $(CROSS_COMPILE)),$(ARCH),$(shell uname -m))
 
 ifneq ($(filter x86%,$(MACHINE)),)
 LIB += machine workloads loops
+TEST_GEN_PROGS_EXTENDED += overhead
 TEST_GEN_FILES += planted32
 endif
 

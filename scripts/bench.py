@@ -1,0 +1,219 @@
+# SPDX-License-Identifier: GPL-2.0
+"""`make bench`: the kernel's instructions per sample, stock beside ours.
+
+The method is in tools/testing/selftests/perf_events/precise/overhead.c.
+"""
+import bisect
+import os
+import re
+import shlex
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from overlay import builds, cache
+from overlay.steps import Failure, output, say
+
+KERNELS = ("stock", "ours")
+DEFAULT_SAMPLES = 10000
+DEFAULT_FREQUENCY = 4000            # perf record's, for each event
+SWEEP_ITERATIONS_PER_SECOND = 10**9 // 64
+FUNCTIONS_SHOWN = 40
+PROGRAM = str(cache.WORK / "selftests" / "overhead")
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    title: str
+    cpu: str = "icelake"
+    record: str = ""                # a perf command; otherwise a case of overhead.c
+    events: int = 1
+
+    @property
+    def case(self) -> str:
+        return self.name.removeprefix(f"{self.cpu}-")
+
+
+ROWS = [
+    Row("fixed", "fixed period"),
+    Row("regs", "+ 18 registers"),
+    Row("mem", "+ address, source, weight"),
+    Row("four", "four events in one ring"),
+    Row("single", "one record per NMI, 18 registers"),
+    Row("ibs", "IBS, 18 registers (zen4)", "zen4"),
+    Row("perf-record", "perf record -e cycles:pp -I", record="perf record -e cycles:pp -I"),
+    Row("perf-mem", "perf mem record", record="perf mem record", events=2),
+    Row("imprecise", "not precise"),
+    Row("software", "software event (cpu-clock)"),
+    Row("skylake-fixed", "skylake: fixed period", "skylake"),
+    Row("skylake-regs", "skylake: + 18 registers", "skylake"),
+    Row("skylake-mem", "skylake: + address, source, weight", "skylake"),
+]
+
+
+@dataclass(frozen=True)
+class Cost:
+    samples: int
+    nmis: int
+    instructions: float             # for each sample
+    frequency: float | None = None  # that each event achieved
+
+
+def in_guest(kernel: str, cpu: str, script: str, directory: Path, *options: str) -> str:
+    return output(["env", "DEBUGINFOD_URLS=", f"HOME={directory}", cache.WORK / "bin/pmuvm",
+                   "--cpu", cpu, "--smp", "1", *["--stock"] * (kernel == "stock"), *options,
+                   "--", "sh", "-ec", script], directory)
+
+
+def script_for(rows: list[Row], samples: int) -> str:
+    row = rows[0]
+    if not row.record:
+        return shlex.join([PROGRAM, "-n", str(samples), *(each.case for each in rows)])
+    iterations = samples * SWEEP_ITERATIONS_PER_SECOND // (DEFAULT_FREQUENCY * row.events)
+    # perf sleeps until its ring is half full, so it writes nothing while the loop runs.
+    sweep = shlex.join([PROGRAM, "-l", str(iterations)])
+    return (f"{sweep}; {row.record} -m 16M -B -N -o /dev/shm/perf.data -- {sweep}; "
+            "cp /dev/shm/perf.data .")
+
+
+def recorded_cost(row: Row, said: str, directory: Path) -> Cost:
+    bare, sampled = ([int(number) for number in found] for found in
+                     re.findall(r"^sweep (\d+) ticks (\d+) NMIs (\d+) ns$", said, re.M))
+    listing = output(["env", "DEBUGINFOD_URLS=", cache.WORK / "bin/perf", "script", "-F", "ip,sym"],
+                     directory)
+    inside = [number for number, line in enumerate(listing.splitlines()) if line.endswith(" sweep")]
+    if not inside:
+        raise Failure(f"'{row.record}' took no sample of the loop.")
+    samples = inside[-1] - inside[0] + 1
+    return Cost(samples, sampled[1], (sampled[0] - bare[0]) / samples,
+                samples / row.events / (sampled[2] / 1e9))
+
+
+def costs(rows: list[Row], said: str, directory: Path) -> list[Cost]:
+    if rows[0].record:
+        return [recorded_cost(rows[0], said, directory)]
+    return [Cost(int(samples), int(nmis), float(instructions)) for samples, nmis, instructions in
+            re.findall(r"^\w+ +(\d+) samples +(\d+) NMIs +(\S+) instructions", said, re.M)]
+
+
+def measure(kernel: str, rows: list[Row], samples: int) -> dict[tuple[str, Row], Cost]:
+    with tempfile.TemporaryDirectory() as name:
+        said = in_guest(kernel, rows[0].cpu, script_for(rows, samples), Path(name))
+        found = costs(rows, said, Path(name))
+    say(f"  {kernel}: {', '.join(row.name for row in rows)}")
+    return {(kernel, row): cost for row, cost in zip(rows, found, strict=True)}
+
+
+def boots(rows: list[Row]) -> list[list[Row]]:
+    """The perf commands take longest, so they come first."""
+    direct = [row for row in rows if not row.record]
+    return [[row] for row in rows if row.record] + [
+        [row for row in direct if row.cpu == cpu] for cpu in dict.fromkeys(r.cpu for r in direct)]
+
+
+def table(kernels: list[str], rows: list[Row], samples: int) -> None:
+    results: dict[tuple[str, Row], Cost] = {}
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for job in [pool.submit(measure, kernel, boot, samples)
+                    for boot in boots(rows) for kernel in kernels]:
+            results |= job.result()
+
+    def line(name: str, title: str, *groups: list[str]) -> None:
+        print((f"{name:14} {title:35}" + "  ".join(
+            "".join(f"{cell:>8}" for cell in group) for group in groups)).rstrip())
+
+    both = len(kernels) == 2
+    print("\nFor each delivered sample: the kernel's instructions, and NMIs. Hz is per event.\n")
+    line("", "", *([title] * len(kernels) + [""] * (both and title == "instr")
+                   for title in ("instr", "NMIs", "Hz")))
+    line("row", "", kernels + ["ratio"] * both, kernels, kernels)
+    for row in rows:
+        found = [results[kernel, row] for kernel in kernels]
+        ratio = [f"{found[0].instructions / found[1].instructions:.2f}"] if both else []
+        line(row.name, row.title, [f"{cost.instructions:.0f}" for cost in found] + ratio,
+             [f"{cost.nmis / cost.samples:.3f}" for cost in found],
+             [f"{cost.frequency:.0f}" for cost in found if cost.frequency])
+
+
+def by_function(profile: str, kallsyms: str) -> Counter[str]:
+    symbols = sorted((int(address, 16), name) for address, name in
+                     re.findall(r"^(\w+) [tTwW] (\S+)", kallsyms, re.M))
+    starts = [address for address, _ in symbols]
+    totals: Counter[str] = Counter()
+    for address, count in map(str.split, profile.splitlines()):
+        totals[symbols[bisect.bisect(starts, int(address, 16)) - 1][1]] += int(count)
+    return totals
+
+
+def profile(kernel: str, row: Row, samples: int) -> str:
+    raw = cache.WORK / "logs" / f"profile-{row.name}-{kernel}"
+    with tempfile.TemporaryDirectory() as name:
+        said = in_guest(kernel, row.cpu, f"{script_for([row], samples)}; cp /proc/kallsyms .",
+                        Path(name), f"--profile={raw}")
+        [cost] = costs([row], said, Path(name))
+        totals = by_function(raw.read_text(), Path(name, "kallsyms").read_text())
+
+    shown = totals.most_common(FUNCTIONS_SHOWN)
+    rest = totals.total() - sum(count for _, count in shown)
+    return "\n".join([
+        f"\n{row.title}, {kernel}: {cost.instructions:.0f} instructions per sample. By function,",
+        f"with all else that the kernel did meanwhile (by address in {raw}):",
+        *(f"{count / cost.samples:9.1f}  {function}" for function, count in
+          [*shown, ("(the others)", rest), ("(in all)", totals.total())])])
+
+
+def choose(variable: str, pattern: str) -> list[Row]:
+    try:
+        rows = [row for row in ROWS if re.search(pattern, row.name)]
+    except re.error as error:
+        raise Failure(f"{variable} is not a regular expression: {error}") from None
+    if not rows:
+        raise Failure(f"{variable} matches none of {', '.join(row.name for row in ROWS)}.")
+    return rows
+
+
+def bench() -> None:
+    only, profiled = os.environ.get("ONLY"), os.environ.get("PROFILE")
+    samples = os.environ.get("SAMPLES") or str(DEFAULT_SAMPLES)
+    if only and only not in KERNELS:
+        raise Failure(f"ONLY={only} is neither 'stock' nor 'ours'.")
+    if not samples.isdecimal() or not 100 <= int(samples) <= DEFAULT_SAMPLES:
+        raise Failure(f"SAMPLES={samples} is not a number from 100 to {DEFAULT_SAMPLES}.")
+    kernels = [only] if only else list(KERNELS)
+    rows = (choose("PROFILE", f"^{re.escape(profiled)}$") if profiled else
+            choose("ROWS", os.environ.get("ROWS", "")))
+
+    builds.qemu()
+    builds.selftests()
+    if "ours" in kernels:
+        builds.kernel()
+    if "stock" in kernels:
+        builds.stock()
+    if any(row.record for row in rows):
+        builds.perf()
+
+    if profiled:
+        with ThreadPoolExecutor() as pool:
+            print(*pool.map(lambda k: profile(k, rows[0], int(samples)), kernels), sep="\n")
+    else:
+        table(kernels, rows, int(samples))
+
+
+def main() -> int:
+    try:
+        cache.prepare()
+        bench()
+    except (Failure, OSError) as error:
+        say(f"error: {error}")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
