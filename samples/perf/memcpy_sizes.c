@@ -19,13 +19,14 @@ static const struct {
 	{ 100,	10000 },
 	{ 1500,	4000 },
 	{ 4096,	1000 },
+	{}
 };
 
 static char source[4096], destination[4096];
 
 int main(void)
 {
-	for (size_t i = 0; i < sizeof(copies) / sizeof(copies[0]); i++) {
+	for (int i = 0; copies[i].calls; i++) {
 		for (int n = 0; n < copies[i].calls; n++) {
 			char *to = destination;
 			size_t size = copies[i].size;

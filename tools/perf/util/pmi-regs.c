@@ -72,8 +72,8 @@ int pmi_regs__config(struct record_opts *opts)
 	/* Any other failure, such as no permission, is for the real event to explain. */
 	if (try_open(PERF_SAMPLE_REGS_PMI, BIT_ULL(ip)) == EINVAL &&
 	    try_open(PERF_SAMPLE_REGS_INTR, BIT_ULL(ip)) != EINVAL) {
-		ui__error("%s--pmi-regs is not supported by this kernel: it lacks PERF_SAMPLE_REGS_PMI.\n"
-			  "--intr-regs alone still records one set of registers.\n",
+		ui__error("%s--pmi-regs is not supported by this kernel.\n"
+			  "It lacks PERF_SAMPLE_REGS_PMI; --intr-regs alone still works.\n",
 			  opts->sample_skid ? "--skid needs --pmi-regs, and " : "");
 		return -1;
 	}

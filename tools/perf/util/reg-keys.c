@@ -165,7 +165,7 @@ static int reg__check(struct sample_column *col, struct evlist *evlist)
 	name = &names->regs[reg->id];
 	if (set->sample_type == PERF_SAMPLE_REGS_PMI && names->first_extended &&
 	    reg->id >= names->first_extended) {
-		ui__error("%s is an extended register, and those are not sampled at the interrupt. Try ireg:%s.\n",
+		ui__error("Extended registers like %s are not in the PMI set. Try ireg:%s.\n",
 			  name->name, col->arg);
 		return -EINVAL;
 	}
@@ -319,6 +319,7 @@ static struct sample_key pmiregs = {
 	.check		= pmiregs__check,
 	.fprintf	= pmiregs__fprintf,
 };
+
 SAMPLE_KEY(pmiregs);
 
 static void __attribute__((constructor)) sets__register(void)

@@ -13,7 +13,7 @@
 #include <linux/bitops.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include <linux/zalloc.h>
+#include <subcmd/parse-options.h>
 
 #include "debug.h"
 #include "evlist.h"
@@ -436,16 +436,20 @@ void sample_keys__fprintf(u64 fields, const struct sample_ctx *ctx, FILE *fp)
 	}
 }
 
-/* Return: @prefix, with the fields' names after it, in a static buffer. */
-const char *sample_keys__script_help(const char *prefix)
+/* Adds the fields' names to the list that ends the help text of -F. */
+void sample_keys__script_help(struct option *options)
 {
 	static char help[2048];
-	int len = scnprintf(help, sizeof(help), "%s", prefix);
 	struct sample_key *key;
+	int len;
 
+	while (options->short_name != 'F')
+		options++;
+
+	len = scnprintf(help, sizeof(help), "%s", options->help);
 	list_for_each_entry(key, &keys, node) {
 		if (key->script)
 			len += scnprintf(help + len, sizeof(help) - len, ",%s", key->name);
 	}
-	return help;
+	options->help = help;
 }

@@ -11,6 +11,7 @@ struct evlist;
 struct evsel;
 struct hist_entry;
 struct mem_info;
+struct option;
 struct perf_hpp_fmt;
 struct perf_hpp_list;
 struct perf_sample;
@@ -140,6 +141,6 @@ void sample_keys__reset(void);
 /* For perf script, which keeps a bit for each field in the top of its mask. */
 u64 sample_keys__script_field(const char *name, bool use);
 void sample_keys__fprintf(u64 fields, const struct sample_ctx *ctx, FILE *fp);
-const char *sample_keys__script_help(const char *prefix);
+void sample_keys__script_help(struct option *options);
 
 #endif /* __PERF_SAMPLE_KEY_H */

@@ -53,7 +53,7 @@ static int pmi_ip__check(struct sample_column *col, struct evlist *evlist)
 		}
 	}
 
-	ui__error("'%s' needs the ip at the interrupt, which was not recorded. Record with --skid.\n",
+	ui__error("'%s' needs the interrupt's ip, which this file lacks. Record with --skid.\n",
 		  col->key->name);
 	return -EINVAL;
 }
@@ -120,6 +120,7 @@ static struct sample_key skid = {
 	.cmp		= sample_value__cmp_signed,
 	.format		= skid__format,
 };
+
 SAMPLE_KEY(skid);
 
 static void pmi_sym__value(const struct sample_column *col, const struct sample_ctx *ctx,
@@ -140,4 +141,5 @@ static struct sample_key pmi_sym = {
 	.cmp		= symbol_value__cmp,
 	.format		= symbol_value__format,
 };
+
 SAMPLE_KEY(pmi_sym);

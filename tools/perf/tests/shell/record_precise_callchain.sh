@@ -18,7 +18,8 @@ need_precise_samples
 #   shallow   per mille that do not reach main()
 #   depth     frames per 100 chains, less the marker and the exact ip before it
 measure() {
-	perf record -q -N -o perf.data -B -e "$1" -c 10007 -m 1024 --call-graph "$2" "$PERF_SAMPLES/call_tree"
+	perf record -q -N -o perf.data -B -e "$1" -c 10007 -m 1024 --call-graph "$2" \
+		"$PERF_SAMPLES/call_tree"
 	perf script -G -F ip,sym >ips
 	read -r samples false astray shallow depth < <(perf script --no-inline -F tid,ip,sym | awk '
 		function caller(name) {

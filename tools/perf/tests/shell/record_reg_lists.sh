@@ -35,7 +35,8 @@ for option in --intr-regs --user-regs; do
 	rm -f perf.data
 	perf record "$option=?" >out 2>&1 </dev/null
 	expect "$option=? succeeds" 0 $?
-	expect_text "$option=? lists" '^available registers: AX BX CX DX SI DI BP SP IP FLAGS CS SS R8 ' out
+	expect_text "$option=? lists" \
+		'^available registers: AX BX CX DX SI DI BP SP IP FLAGS CS SS R8 ' out
 	expect "$option=? says no more" 1 "$(wc -l <out)"
 	expect "$option=? records nothing" "" "$(ls perf.data 2>/dev/null)"
 done

@@ -69,5 +69,5 @@ expect "a 32-bit task's sign" "-2=1" "$(rows ireg:x10/d)"
 
 write_samples --mask $((3 << 34)) <<<"ip=0x1000 intr=2,1 pmi="
 expect "a 128-bit register" "0x10000000000000002=1" "$(rows ireg:xmm1)"
-refused "XMM at the interrupt" "extended register" perf report --stdio -s pmireg:xmm1
+refused "XMM at the interrupt" "Extended registers" perf report --stdio -s pmireg:xmm1
 finish

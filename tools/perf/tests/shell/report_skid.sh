@@ -34,7 +34,8 @@ expect "a field is removed" "" "$(perf script -F +skid -F -skid | grep other)"
 
 perf report -D >out 2>err
 expect "no warning" "" "$(grep -i 'unknown sample\|update perf' err)"
-expect "the dump" "6 1" "$(grep -c 'pmi regs: mask 0x108 ABI 64' out) $(grep -c 'pmi regs: .*none' out)"
+expect "the dump" "6 1" \
+	"$(grep -c 'pmi regs: mask 0x108 ABI 64' out) $(grep -c 'pmi regs: .*none' out)"
 perf evlist -v >out
 expect_text "the attr" 'REGS_INTR\|REGS_PMI' out
 
@@ -45,7 +46,8 @@ fi
 
 if perf check feature -q libpython; then
 	echo 'def process_event(sample): print(sample["pmiregs"].split()[:1])' >script.py
-	expect "Python" "['DX:0x4'] [] ['DX:0x1']" "$(perf script -s script.py | tail -n 3 | paste -sd ' ')"
+	expect "Python" "['DX:0x4'] [] ['DX:0x1']" \
+		"$(perf script -s script.py | tail -n 3 | paste -sd ' ')"
 fi
 
 # json EXPRESSION: its value, where s is the list of samples
@@ -54,10 +56,12 @@ json() {
 		python3 -c "import json; s = json.load(open('out.json'))['samples']; print($1)"
 }
 expect "JSON" "0x1 0x4 $(printf %#x "$recurse") None" \
-	"$(json 's[4]["iregs"]["DX"], s[4]["pmiregs"]["DX"], s[4]["pmiregs"]["IP"], s[5]["pmiregs"]')"
+	"$(json '*(s[4]["iregs"]["DX"], s[4]["pmiregs"]["DX"], s[4]["pmiregs"]["IP"],
+		  s[5]["pmiregs"])')"
 perf record -q -N -o perf.data -e page-faults:u -c1 -d --user-regs=dx -- ./planted
 expect "JSON has data addresses" 40 \
-	"$(json 'len({x["daddr"] for x in s if x["uregs"]["DX"] == "0x1f" and x["daddr"][-3:] == "000"})')"
+	"$(json 'len({x["daddr"] for x in s
+		       if x["uregs"]["DX"] == "0x1f" and x["daddr"][-3:] == "000"})')"
 
 # Call chains: no skid; within the function; out of it; into a callee; no chain at all.
 write_samples --program "$PWD/planted" --chains <<-EOT
@@ -69,7 +73,7 @@ write_samples --program "$PWD/planted" --chains <<-EOT
 EOT
 chains() {
 	perf script -F ip,sym,symoff "$@" |
-		awk -v RS= '{ for (i = 2; i <= NF; i += 2) printf "%s%s", $i, i < NF ? " " : ";" }' |
+		awk -v RS= '{ for (i = 2; i < NF; i += 2) printf "%s ", $i; printf "%s;", $NF }' |
 		sed 's/+0x0//g; s/+0x/+/g'
 }
 expect "perf script" "plant recurse+8 main+8;recurse+1 recurse+8 main+8;\

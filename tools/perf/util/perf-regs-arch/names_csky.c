@@ -8,8 +8,10 @@
 #include "../reg-names.h"
 #include "../../../arch/csky/include/uapi/asm/perf_regs.h"
 
-#define REG(n)		[PERF_REG_CSKY_REGS##n] = { "regs" #n, "regs[" #n "]" }
-#define EXREG(n)	[PERF_REG_CSKY_EXREGS##n] = { "exregs" #n, "exregs[" #n "]" }
+#define REG(n) \
+	[PERF_REG_CSKY_REGS##n] = { "regs" #n, "regs[" #n "]" }
+#define EXREG(n) \
+	[PERF_REG_CSKY_EXREGS##n] = { "exregs" #n, "exregs[" #n "]" }
 
 const struct reg_names reg_names_csky = {
 	.arch = "csky",

@@ -2,7 +2,8 @@
 #include "../reg-names.h"
 #include "../../../arch/loongarch/include/uapi/asm/perf_regs.h"
 
-#define GPR(n, abi)	[PERF_REG_LOONGARCH_R##n] = { "%r" #n, abi }
+#define GPR(n, abi) \
+	[PERF_REG_LOONGARCH_R##n] = { "%r" #n, abi }
 
 const struct reg_names reg_names_loongarch = {
 	.arch = "loongarch",

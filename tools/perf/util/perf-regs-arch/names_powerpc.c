@@ -2,8 +2,10 @@
 #include "../reg-names.h"
 #include "../../../arch/powerpc/include/uapi/asm/perf_regs.h"
 
-#define GPR(n, abi)	[PERF_REG_POWERPC_R##n] = { "r" #n, "gpr" #n " " abi }
-#define PMC(n)		[PERF_REG_POWERPC_PMC##n] = { "pmc" #n }
+#define GPR(n, abi) \
+	[PERF_REG_POWERPC_R##n] = { "r" #n, "gpr" #n " " abi }
+#define PMC(n) \
+	[PERF_REG_POWERPC_PMC##n] = { "pmc" #n }
 
 const struct reg_names reg_names_powerpc = {
 	.arch = "powerpc",

@@ -2,8 +2,10 @@
 #include "../reg-names.h"
 #include "../../../arch/x86/include/uapi/asm/perf_regs.h"
 
-#define GPR(n)	[PERF_REG_X86_R##n] = { "R" #n, "r" #n "d" }
-#define XMM(n)	[PERF_REG_X86_XMM##n] = { "XMM" #n, .wide = true }
+#define GPR(n) \
+	[PERF_REG_X86_R##n] = { "R" #n, "r" #n "d" }
+#define XMM(n) \
+	[PERF_REG_X86_XMM##n] = { "XMM" #n, .wide = true }
 
 const struct reg_names reg_names_x86 = {
 	.arch = "x86",

@@ -24,7 +24,7 @@ expect() {
 # expect_text WHAT REGEX FILE
 expect_text() {
 	if grep -Eq -- "$2" "$3"; then
-		expect "$1" found found
+		echo "ok: $1"
 	else
 		expect "$1" "$2" "$(head -n 20 "$3")"
 	fi

@@ -33,9 +33,10 @@ int main(void)
 		{ 32,		recurse,		30 },
 		{ 0,		recurse,		20 },
 		{ -5,		(void *)0x10,		10 },
+		{}
 	};
 
-	for (size_t i = 0; i < sizeof(rows) / sizeof(rows[0]); i++) {
+	for (int i = 0; rows[i].faults; i++) {
 		for (int n = 0; n < rows[i].faults; n++) {
 			char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE,
 					  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
