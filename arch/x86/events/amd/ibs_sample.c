@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * From the MSRs of one IBS sample to a capture.
+ *
+ * Runs in NMI: no locks, no allocation.
+ */
+#include <asm/amd-ibs.h>
+
+#include "../perf_event.h"
+#include "../precise.h"
+#include "ibs_sample.h"
+
+/* Places in perf_ibs_data::regs. They are ABI: tools decode PERF_SAMPLE_RAW by position. */
+enum {
+	IBS_CTL,
+	IBS_RIP,
+
+	FETCH_PHYS = IBS_RIP + 1,
+
+	OP_DATA = IBS_RIP + 1,
+	OP_DATA2,
+	OP_DATA3,
+	OP_ADDR,
+	OP_PHYS,
+	OP_BRANCH_TARGET,
+	OP_MAX = OP_BRANCH_TARGET + 2,
+};
+
+#define OP_MEM_TYPE	(PERF_CAPTURE_ADDR_TYPE | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_TYPE)
+
+/* struct perf_ibs_data is one register short if both optional op registers exist. */
+union ibs_msrs {
+	struct perf_ibs_data	data;
+	struct {
+		u32		size;
+		u32		caps;
+		u64		regs[OP_MAX];
+	};
+};
+
+static void read_msr(struct perf_event *event, union ibs_msrs *msrs, int place)
+{
+	rdmsrl(event->hw.config_base + place, msrs->regs[place]);
+}
+
+/* Read every register after the RIP, and return how many there are in all. */
+static int read_all(struct perf_event *event, union ibs_msrs *msrs, bool op)
+{
+	int fixed = op ? MSR_AMD64_IBSOP_REG_COUNT : MSR_AMD64_IBSFETCH_REG_COUNT;
+	int n;
+
+	for (n = IBS_RIP + 1; n < fixed; n++)
+		read_msr(event, msrs, n);
+
+	if (op && msrs->caps & IBS_CAPS_BRNTRGT)
+		rdmsrl(MSR_AMD64_IBSBRTARGET, msrs->regs[n++]);
+	if (op && msrs->caps & IBS_CAPS_OPDATA4)
+		rdmsrl(MSR_AMD64_IBSOPDATA4, msrs->regs[n++]);
+	if (!op && msrs->caps & IBS_CAPS_FETCHCTLEXTD)
+		rdmsrl(MSR_AMD64_ICIBSEXTDCTL, msrs->regs[n++]);
+
+	return n;
+}
+
+/* An MSR takes about a hundred cycles to read, so read only what the sample will hold. */
+static void read_needed(struct perf_event *event, union ibs_msrs *msrs)
+{
+	u64 type = event->attr.sample_type;
+	union ibs_op_data3 data3;
+
+	if (msrs->caps & IBS_CAPS_RIPINVALIDCHK || type & PERF_SAMPLE_WEIGHT_STRUCT)
+		read_msr(event, msrs, OP_DATA);
+	if (!(type & OP_MEM_TYPE))
+		return;
+
+	read_msr(event, msrs, OP_DATA3);
+	data3.val = msrs->regs[OP_DATA3];
+	if (!data3.ld_op && !data3.st_op)
+		return;
+
+	if (type & PERF_SAMPLE_DATA_SRC)
+		read_msr(event, msrs, OP_DATA2);
+	if (type & PERF_CAPTURE_ADDR_TYPE && data3.dc_lin_addr_valid)
+		read_msr(event, msrs, OP_ADDR);
+	if (type & PERF_SAMPLE_PHYS_ADDR && data3.dc_phy_addr_valid)
+		read_msr(event, msrs, OP_PHYS);
+}
+
+static unsigned int decode_mem(struct perf_event *event, union ibs_msrs *msrs,
+			       struct perf_capture *capture, bool op)
+{
+	struct perf_sample_data *data = &capture->data;
+	u64 type = event->attr.sample_type;
+
+	/* The parser sets only what is valid, and never all of the weight. */
+	data->addr = 0;
+	data->weight.full = 0;
+	data->data_src.val = PERF_MEM_NA;
+	data->txn = 0;
+	if (!op || !(type & OP_MEM_TYPE))
+		return 0;
+
+	if (type & PERF_CAPTURE_ADDR_TYPE)
+		type |= PERF_SAMPLE_ADDR;
+	perf_ibs_parse_ld_st_data(type, &msrs->data, data);
+
+	return x86_capture_addr(capture, data->addr);
+}
+
+/*
+ * The core cannot read RAW, so exclude_kernel is ours to enforce there. A
+ * register that is not valid still holds an earlier sample's value, which may
+ * be the kernel's. Valid bits go with the values, so that no tool shows a zero.
+ */
+static void scrub_op(union ibs_msrs *msrs, bool exact, bool hide_phys)
+{
+	union ibs_op_data data = { .val = msrs->regs[OP_DATA] };
+	union ibs_op_data3 data3 = { .val = msrs->regs[OP_DATA3] };
+
+	if (!exact)
+		msrs->regs[IBS_RIP] = 0;
+
+	if (!data3.dc_lin_addr_valid || msrs->regs[OP_ADDR] >= TASK_SIZE_MAX) {
+		msrs->regs[OP_ADDR] = 0;
+		data3.dc_lin_addr_valid = 0;
+	}
+	if (!data3.dc_phy_addr_valid || !data3.dc_lin_addr_valid || hide_phys) {
+		msrs->regs[OP_PHYS] = 0;
+		data3.dc_phy_addr_valid = 0;
+	}
+	msrs->regs[OP_DATA3] = data3.val;
+
+	if (msrs->caps & IBS_CAPS_BRNTRGT &&
+	    (!data.op_brn_ret || msrs->regs[OP_BRANCH_TARGET] >= TASK_SIZE_MAX))
+		msrs->regs[OP_BRANCH_TARGET] = 0;
+}
+
+static void scrub_fetch(union ibs_msrs *msrs, bool hide_phys)
+{
+	union ibs_fetch_ctl ctl = { .val = msrs->regs[IBS_CTL] };
+
+	if (!ctl.phy_addr_valid || hide_phys) {
+		msrs->regs[FETCH_PHYS] = 0;
+		ctl.phy_addr_valid = 0;
+		msrs->regs[IBS_CTL] = ctl.val;
+	}
+}
+
+/* Where the sample's instruction was: its RIP or, failing that, where the interrupt landed. */
+static unsigned int decode_ip(union ibs_msrs *msrs, struct perf_capture *capture, bool op,
+			      struct pt_regs *irq_regs)
+{
+	unsigned int guest = perf_guest_state(), flags = guest ? PERF_CAPTURE_GUEST : 0;
+
+	if (!op || !(msrs->caps & IBS_CAPS_RIPINVALIDCHK) ||
+	    !(msrs->regs[OP_DATA] & IBS_RIP_INVALID)) {
+		capture->data.ip = (unsigned long)msrs->regs[IBS_RIP];
+	} else {
+		capture->data.ip = irq_regs ? perf_instruction_pointer(irq_regs) : _THIS_IP_;
+		flags |= PERF_CAPTURE_INEXACT;
+	}
+
+	/* The interrupt may have skidded into the guest, so its word alone makes no user sample. */
+	if (guest && !(guest & PERF_GUEST_USER))
+		return flags | PERF_CAPTURE_KERNEL;
+	return flags | x86_capture_mode(capture->data.ip);
+}
+
+static void capture_sample(struct perf_batch *batch, struct perf_event *event,
+			   union ibs_msrs *msrs, u64 period)
+{
+	struct perf_capture *capture = perf_batch_next(batch);
+	struct perf_precise *precise = event->precise;
+	bool op = precise->source.driver & IBS_IS_OP;
+	bool hide_phys = precise->source.driver & IBS_HIDE_PHYS;
+	bool wants_raw = event->attr.sample_type & PERF_SAMPLE_RAW;
+	struct perf_raw_record raw;
+	unsigned int flags;
+
+	if (wants_raw)
+		msrs->size = read_all(event, msrs, op) * sizeof(u64);
+	else if (op)
+		read_needed(event, msrs);
+
+	perf_batch_open(batch, precise, false);
+	perf_sample_data_init(&capture->data, 0, period);
+	flags = decode_ip(msrs, capture, op, batch->irq_regs) | PERF_CAPTURE_RAISED_IRQ;
+	flags |= decode_mem(event, msrs, capture, op);
+
+	if (perf_capture_wants_regs(precise)) {
+		perf_capture_seed_regs(batch, event, &capture->hw.regs);
+		capture->hw.xmm_regs = NULL;
+		x86_capture_ip_regs(capture, precise);
+	}
+
+	if (wants_raw) {
+		if (event->attr.exclude_kernel && op)
+			scrub_op(msrs, !(flags & PERF_CAPTURE_INEXACT), hide_phys);
+		else if (event->attr.exclude_kernel)
+			scrub_fetch(msrs, hide_phys);
+
+		raw.frag = (struct perf_raw_frag){
+			.data = &msrs->caps,
+			.size = sizeof(msrs->caps) + msrs->size,
+		};
+		perf_sample_save_raw_data(&capture->data, event, &raw);
+	}
+
+	/* A sample with RAW is never staged, so it is done with @raw on return. */
+	perf_batch_add(batch, precise, flags);
+}
+
+/**
+ * amd_ibs_sample - deliver or count the sample that an IBS engine holds
+ * @event: the engine's event
+ * @ctl: its control register, with the valid bit set
+ * @period: the period that ended with this sample
+ * @irq_regs: the interrupt's registers, or NULL if the event is being stopped before it came
+ *
+ * Return: true if the event must be stopped.
+ */
+bool amd_ibs_sample(struct perf_event *event, u64 ctl, u64 period, struct pt_regs *irq_regs)
+{
+	union ibs_msrs msrs = { .caps = get_ibs_caps(), .regs[IBS_CTL] = ctl };
+	struct perf_precise *precise = event->precise;
+	struct perf_capture capture;
+	struct perf_batch batch;
+
+	read_msr(event, &msrs, IBS_RIP);
+
+	if (precise->source.driver & IBS_ZERO_RIP_IS_BOGUS && !msrs.regs[IBS_RIP]) {
+		perf_capture_lose(precise, PERF_LOST_MALFORMED);
+	} else {
+		perf_batch_begin(&batch, &capture, 1, irq_regs);
+		capture_sample(&batch, event, &msrs, period);
+		perf_batch_end(&batch);
+	}
+
+	/* A filtered sample costs an interrupt like any other, so it counts toward the rate. */
+	return perf_capture_account(precise, irq_regs ? 1 : 0, irq_regs) == PERF_CAPTURE_STOP;
+}

@@ -1,0 +1,410 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The PEBS drain on records that are built here, for what no model or machine
+ * at hand can be made to write. Offsets are given in bytes, as Intel's manual
+ * has them, and owe nothing to format.c.
+ */
+#include <kunit/test.h>
+
+#include "../../perf_event.h"
+#include "pebs.h"
+
+#define USER_IP		0x401000
+#define KERNEL_IP	0xffffffff81000000
+#define FIXED2		(INTEL_PMC_IDX_FIXED + 2)
+#define GP_TYPE		(PERF_SAMPLE_IP | PERF_SAMPLE_REGS_INTR)
+#define MEM_TYPE	(PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_TRANSACTION)
+
+/* What an event's handler was given */
+struct seen {
+	int			counter;
+	struct perf_sample_data	data;
+	struct pt_regs		regs;
+	u64			xmm1_high;
+	u64			branch_from, branches;
+};
+
+struct rig {
+	struct pebs_drain	drain;
+	struct perf_event	*events[X86_PMC_IDX_MAX];
+	u64			buffer[512];
+	u64			*record;
+	struct seen		seen[8];
+	int			nr_seen;
+};
+
+static void handler(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
+{
+	struct rig *rig = event->overflow_handler_context;
+	struct seen *seen = &rig->seen[rig->nr_seen++ % ARRAY_SIZE(rig->seen)];
+
+	seen->counter = event->attr.config1;
+	seen->data = *data;
+	seen->regs = *regs;
+	seen->xmm1_high = perf_reg_value(regs, PERF_REG_X86_XMM1 + 1);
+	if (data->sample_flags & PERF_SAMPLE_BRANCH_STACK) {
+		seen->branches = data->br_stack->nr;
+		seen->branch_from = data->br_stack->entries[1].from;
+	}
+}
+
+static void open_counter(struct pebs_drain *drain, int idx)
+{
+	struct rig *rig = container_of(drain, struct rig, drain);
+
+	drain->slots[idx] = (struct pebs_slot){
+		.precise = rig->events[idx]->precise, .period = 100, .reload = 200,
+	};
+}
+
+static void count_nothing(struct pebs_drain *drain)
+{
+}
+
+static const struct pebs_counter_ops ops = { .open = open_counter, .count_ahead = count_nothing };
+
+static struct rig *new_rig(struct kunit *test, int version, u64 data_cfg)
+{
+	struct rig *rig = kunit_kzalloc(test, sizeof(*rig), GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, rig);
+	pebs_format_describe(&rig->drain.format, version, data_cfg);
+	rig->drain.format.split_latency = false;
+	rig->drain.format.retire_latency = false;
+	rig->drain.ops = &ops;
+	rig->drain.base = rig->buffer;
+	rig->drain.top = rig->buffer;
+	return rig;
+}
+
+static void free_event(void *event)
+{
+	perf_capture_detach(event);
+}
+
+static struct perf_event *bare_event(struct kunit *test, u64 type)
+{
+	struct perf_event *event = kunit_kzalloc(test, sizeof(*event), GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, event);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, free_event, event), 0);
+	event->attr.sample_type = type;
+	event->attr.precise_ip = 2;
+	event->group_leader = event;
+	event->overflow_handler = handler;
+	return event;
+}
+
+/* A handler always gets the registers, so no event here has to ask for them. */
+static struct perf_event *add_event(struct kunit *test, struct rig *rig, int idx, u64 type,
+				    unsigned int want)
+{
+	const struct perf_capture_source source = { .name = "test", .driver = want };
+	struct perf_event *event = bare_event(test, type | PERF_SAMPLE_IP);
+
+	event->attr.config1 = idx;
+	event->overflow_handler_context = rig;
+	KUNIT_ASSERT_EQ(test, perf_capture_attach(event, &source), 0);
+	rig->events[idx] = event;
+	rig->drain.enabled |= BIT_ULL(idx);
+	return event;
+}
+
+static void put(struct rig *rig, unsigned int offset, u64 value)
+{
+	rig->record[offset / sizeof(u64)] = value;
+}
+
+static void add_record(struct rig *rig, unsigned int size)
+{
+	rig->record = (u64 *)rig->drain.top;
+	rig->drain.top += size / sizeof(u64);
+}
+
+static void add_fixed(struct rig *rig, unsigned int size, u64 status, u64 ip)
+{
+	add_record(rig, size);
+	put(rig, 0x08, ip + 3);
+	if (size > 0x90)
+		put(rig, 0x90, status);
+	if (size > 0xb0)
+		put(rig, 0xb0, ip);
+}
+
+static void add_adaptive(struct rig *rig, unsigned int size, u64 groups, u64 status, u64 ip)
+{
+	add_record(rig, size);
+	put(rig, 0x00, (u64)size << 48 | groups);
+	put(rig, 0x08, ip);
+	put(rig, 0x10, status);
+}
+
+static void drain(struct rig *rig)
+{
+	guard(irqsave)();
+	pebs_drain_records(&rig->drain, NULL);
+}
+
+static u64 lost(struct rig *rig, int idx, enum perf_lost_reason reason)
+{
+	return local64_read(&rig->events[idx]->precise->ledger.lost[reason]);
+}
+
+static void record_sizes_are_intels(struct kunit *test)
+{
+	static const struct { int version; u64 cfg; int size; } cases[] = {
+		{ 0, 0, 0x90 }, { 1, 0, 0xb0 }, { 2, 0, 0xc0 }, { 3, 0, 0xc8 }, { 4, 0, 0x20 },
+		{ 4, 0x1, 0x40 }, { 5, 0x2, 0xb0 }, { 5, 0x4, 0x120 }, { 6, 0x1f00000f, 0x4d0 },
+	};
+	struct pebs_format format;
+
+	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
+		pebs_format_describe(&format, cases[i].version, cases[i].cfg);
+		KUNIT_EXPECT_EQ_MSG(test, format.words * sizeof(u64), cases[i].size, "case %d", i);
+	}
+}
+
+static void fixed_record_gives_registers_and_memory(struct kunit *test)
+{
+	struct rig *rig = new_rig(test, 3, 0);
+	struct seen *seen = rig->seen;
+
+	add_event(test, rig, 1, MEM_TYPE, PEBS_WANT_MEM)->hw.flags = PERF_X86_EVENT_PEBS_LDLAT;
+	add_fixed(rig, 0xc8, BIT(1), USER_IP);
+	put(rig, 0x00, 0x246);
+	for (int offset = 0x10; offset < 0x90; offset += 8)
+		put(rig, offset, offset);
+	put(rig, 0x98, 0x7000);
+	put(rig, 0xa8, 77);
+	drain(rig);
+
+	KUNIT_ASSERT_EQ(test, rig->nr_seen, 1);
+	KUNIT_EXPECT_EQ(test, seen->data.ip, USER_IP);
+	KUNIT_EXPECT_EQ(test, seen->data.misc, PERF_RECORD_MISC_USER | PERF_RECORD_MISC_EXACT_IP);
+	KUNIT_EXPECT_EQ(test, seen->data.addr, 0x7000);
+	KUNIT_EXPECT_EQ(test, seen->data.weight.full, 77);
+	KUNIT_EXPECT_EQ(test, seen->regs.flags, 0x246);
+	KUNIT_EXPECT_EQ(test, seen->regs.bx, 0x18);
+	KUNIT_EXPECT_EQ(test, seen->regs.si, 0x30);
+	KUNIT_EXPECT_EQ(test, seen->regs.sp, 0x48);
+	KUNIT_EXPECT_EQ(test, seen->regs.r15, 0x88);
+}
+
+static void format_6_gives_every_group(struct kunit *test)
+{
+	struct rig *rig = new_rig(test, 6, 0x7);
+	struct seen *seen = rig->seen;
+
+	rig->drain.format.split_latency = true;
+	rig->drain.format.retire_latency = true;
+	add_event(test, rig, FIXED2, MEM_TYPE, PEBS_WANT_MEM);
+	add_adaptive(rig, 0x1d0, 0x7 | 33ULL << 32, BIT_ULL(FIXED2), KERNEL_IP);
+	put(rig, 0x20, 0x7000);
+	put(rig, 0x30, 11ULL << 32 | 22);
+	for (int offset = 0x50; offset < 0x1d0; offset += 8)
+		put(rig, offset, offset);
+	drain(rig);
+
+	KUNIT_ASSERT_EQ(test, rig->nr_seen, 1);
+	KUNIT_EXPECT_EQ(test, seen->data.misc, PERF_RECORD_MISC_KERNEL | PERF_RECORD_MISC_EXACT_IP);
+	KUNIT_EXPECT_EQ(test, seen->data.addr, 0x7000);
+	KUNIT_EXPECT_EQ(test, seen->data.weight.var1_dw, 11);
+	KUNIT_EXPECT_EQ(test, seen->data.weight.var2_w, 22);
+	KUNIT_EXPECT_EQ(test, seen->data.weight.var3_w, 33);
+	KUNIT_EXPECT_EQ(test, seen->regs.ip, KERNEL_IP);
+	KUNIT_EXPECT_EQ(test, seen->regs.cx, 0x58);
+	KUNIT_EXPECT_EQ(test, seen->regs.bx, 0x68);
+	KUNIT_EXPECT_EQ(test, seen->regs.sp, 0x70);
+	KUNIT_EXPECT_EQ(test, seen->regs.di, 0x88);
+	KUNIT_EXPECT_EQ(test, seen->xmm1_high, 0xd0 + 24);
+}
+
+static void format_4_without_baseline_has_only_an_ip(struct kunit *test)
+{
+	struct rig *rig = new_rig(test, 4, 0);
+
+	add_event(test, rig, 0, MEM_TYPE, PEBS_WANT_MEM)->attr.precise_ip = 1;
+	add_adaptive(rig, 0x20, 0, BIT(0), USER_IP);
+	memset((void *)rig->drain.top, 0xff, 256);
+	drain(rig);
+
+	KUNIT_ASSERT_EQ(test, rig->nr_seen, 1);
+	KUNIT_EXPECT_EQ(test, rig->seen->data.ip, USER_IP);
+	KUNIT_EXPECT_TRUE(test, rig->seen->data.misc & PERF_RECORD_MISC_EXACT_IP);
+	KUNIT_EXPECT_EQ(test, rig->seen->data.addr | rig->seen->data.weight.full, 0);
+	KUNIT_EXPECT_EQ(test, rig->seen->regs.ax, 0);
+}
+
+static void tsx_abort_gives_cycles_and_code(struct kunit *test)
+{
+	const u64 tuning = 500 | BIT_ULL(33) | BIT_ULL(34), ax = 0x5a000001;
+	const u64 txn = PERF_TXN_TRANSACTION | PERF_TXN_SYNC | 0x5aULL << PERF_TXN_ABORT_SHIFT;
+	struct rig *rigs[] = { new_rig(test, 2, 0), new_rig(test, 4, 0x3) };
+
+	add_fixed(rigs[0], 0xc0, BIT(0), USER_IP);
+	put(rigs[0], 0x10, ax);
+	put(rigs[0], 0xb8, tuning);
+	add_adaptive(rigs[1], 0xd0, 0x3, BIT(0), USER_IP);
+	put(rigs[1], 0x50, ax);
+	put(rigs[1], 0x38, tuning);
+
+	for (int i = 0; i < ARRAY_SIZE(rigs); i++) {
+		add_event(test, rigs[i], 0, MEM_TYPE, PEBS_WANT_MEM);
+		drain(rigs[i]);
+		KUNIT_ASSERT_EQ(test, rigs[i]->nr_seen, 1);
+		KUNIT_EXPECT_EQ(test, rigs[i]->seen->data.txn, txn);
+		KUNIT_EXPECT_EQ(test, rigs[i]->seen->data.weight.full, 500);
+	}
+}
+
+static void branches_come_from_the_record(struct kunit *test)
+{
+	const int real = x86_pmu.lbr_nr, entries = real ?: 8;
+	const u64 cfg = PEBS_DATACFG_LBRS | (entries - 1) << 24;
+	struct rig *rig = new_rig(test, 5, cfg);
+
+	add_event(test, rig, 0, PERF_SAMPLE_BRANCH_STACK, PEBS_WANT_BRANCHES);
+	add_adaptive(rig, 0x20 + entries * 24, cfg, BIT(0), USER_IP);
+	for (int i = 0; i < entries; i++) {
+		put(rig, 0x20 + i * 24, USER_IP + i);
+		put(rig, 0x28 + i * 24, USER_IP + 0x100);
+	}
+
+	scoped_guard(irqsave) {
+		u64 filter = this_cpu_xchg(cpu_hw_events.br_sel, X86_BR_ALL);
+
+		x86_pmu.lbr_nr = entries;
+		drain(rig);
+		x86_pmu.lbr_nr = real;
+		this_cpu_write(cpu_hw_events.br_sel, filter);
+	}
+
+	KUNIT_ASSERT_EQ(test, rig->nr_seen, 1);
+	KUNIT_EXPECT_EQ(test, rig->seen->branches, entries);
+	KUNIT_EXPECT_EQ(test, rig->seen->branch_from, USER_IP + 1);
+}
+
+/* The counters are those of a hybrid machine's large core, which has ten general ones. */
+static void applicable_counters_each_get_a_sample_in_order(struct kunit *test)
+{
+	static const struct { int counter; u64 ip, period; } want[] = {
+		{ FIXED2, 1, 100 }, { 9, 2, 100 }, { FIXED2, 2, 200 }, { 9, 3, 200 },
+	};
+	struct rig *rig = new_rig(test, 6, 0);
+
+	add_event(test, rig, 9, 0, 0);
+	add_event(test, rig, FIXED2, 0, 0);
+	add_adaptive(rig, 0x20, 0, BIT_ULL(FIXED2), 1);
+	add_adaptive(rig, 0x20, 0, BIT_ULL(FIXED2) | BIT(9), 2);
+	add_adaptive(rig, 0x20, 0, BIT(9) | BIT(3), 3);
+	drain(rig);
+
+	KUNIT_ASSERT_EQ(test, rig->nr_seen, ARRAY_SIZE(want));
+	for (int i = 0; i < ARRAY_SIZE(want); i++) {
+		KUNIT_EXPECT_EQ(test, rig->seen[i].counter, want[i].counter);
+		KUNIT_EXPECT_EQ(test, rig->seen[i].data.ip, want[i].ip);
+		KUNIT_EXPECT_EQ(test, rig->seen[i].data.period, want[i].period);
+	}
+	KUNIT_EXPECT_EQ(test, pebs_count_records(&rig->drain, 9), 2);
+}
+
+static void snapshot_is_delivered_only_to_a_sole_owner(struct kunit *test)
+{
+	struct rig *rig = new_rig(test, 2, 0);
+
+	add_event(test, rig, 0, 0, 0);
+	add_event(test, rig, 2, 0, 0);
+	add_fixed(rig, 0xc0, BIT(0) | BIT(2), 1);
+	add_fixed(rig, 0xc0, BIT(1) | BIT(2) | BIT_ULL(62), 2);
+	add_fixed(rig, 0xc0, 0, 3);
+	drain(rig);
+
+	KUNIT_ASSERT_EQ(test, rig->nr_seen, 1);
+	KUNIT_EXPECT_EQ(test, rig->seen->counter, 2);
+	KUNIT_EXPECT_EQ(test, rig->seen->data.ip, 2);
+	KUNIT_EXPECT_EQ(test, lost(rig, 0, PERF_LOST_COLLISION), 2);
+	KUNIT_EXPECT_EQ(test, lost(rig, 2, PERF_LOST_COLLISION), 2);
+}
+
+static void empty_snapshot_goes_to_the_only_counter(struct kunit *test)
+{
+	struct rig *rig = new_rig(test, 1, 0);
+
+	add_event(test, rig, 3, 0, 0)->attr.precise_ip = 1;
+	add_fixed(rig, 0xb0, 0, USER_IP);
+	drain(rig);
+
+	KUNIT_ASSERT_EQ(test, rig->nr_seen, 1);
+	KUNIT_EXPECT_EQ(test, rig->seen->data.ip, USER_IP + 3);
+	KUNIT_EXPECT_EQ(test, rig->seen->data.misc, PERF_RECORD_MISC_USER);
+}
+
+static void malformed_records_are_counted_and_passed(struct kunit *test)
+{
+	struct rig *rig = new_rig(test, 4, 0);
+
+	add_event(test, rig, 0, 0, 0);
+	add_adaptive(rig, 0x20, 0, BIT(0), 1);
+	put(rig, 0x00, 0);
+	add_adaptive(rig, 0x20, 0, BIT(0), 2);
+	put(rig, 0x00, 0xfff8ULL << 48);
+	add_adaptive(rig, 0x20, PEBS_DATACFG_XMMS, BIT(0), 3);
+	add_adaptive(rig, 0x20, 0, BIT(5), 4);
+	add_adaptive(rig, 0x20, 0, BIT(0), 5);
+	drain(rig);
+
+	KUNIT_ASSERT_EQ(test, rig->nr_seen, 1);
+	KUNIT_EXPECT_EQ(test, rig->seen->data.ip, 5);
+	KUNIT_EXPECT_EQ(test, lost(rig, 0, PERF_LOST_MALFORMED), 4);
+}
+
+static void kvm_and_pt_events_keep_their_flags(struct kunit *test)
+{
+	const int batch = PERF_X86_EVENT_AUTO_RELOAD | PERF_X86_EVENT_LARGE_PEBS;
+	static const struct { u64 type, regs; bool freq; int flags; } cases[] = {
+		{ 0, 0, false, batch },
+		{ PERF_SAMPLE_PHYS_ADDR, 0, false, batch },
+		{ PERF_SAMPLE_IP, 0, true, 0 },
+		{ GP_TYPE, BIT(PERF_REG_X86_CS), false, PERF_X86_EVENT_AUTO_RELOAD },
+	};
+
+	if (!x86_pmu.pebs)
+		kunit_skip(test, "no PEBS");
+
+	for (int i = 0; i < 2 * ARRAY_SIZE(cases); i++) {
+		struct perf_event *event = bare_event(test, cases[i / 2].type);
+		bool via_pt = i % 2;
+
+		event->attr.sample_regs_intr = cases[i / 2].regs;
+		event->attr.freq = cases[i / 2].freq;
+		if (via_pt) {
+			event->attr.aux_output = 1;
+			event->overflow_handler = perf_event_output_forward;
+		}
+
+		KUNIT_ASSERT_EQ(test, intel_pebs_event_init(event), 0);
+		KUNIT_EXPECT_EQ_MSG(test, event->hw.flags, cases[i / 2].flags, "case %d", i);
+		KUNIT_EXPECT_EQ(test, !event->precise, via_pt);
+	}
+}
+
+static struct kunit_case pebs_cases[] = {
+	KUNIT_CASE(record_sizes_are_intels),
+	KUNIT_CASE(fixed_record_gives_registers_and_memory),
+	KUNIT_CASE(format_6_gives_every_group),
+	KUNIT_CASE(format_4_without_baseline_has_only_an_ip),
+	KUNIT_CASE(tsx_abort_gives_cycles_and_code),
+	KUNIT_CASE(branches_come_from_the_record),
+	KUNIT_CASE(applicable_counters_each_get_a_sample_in_order),
+	KUNIT_CASE(snapshot_is_delivered_only_to_a_sole_owner),
+	KUNIT_CASE(empty_snapshot_goes_to_the_only_counter),
+	KUNIT_CASE(malformed_records_are_counted_and_passed),
+	KUNIT_CASE(kvm_and_pt_events_keep_their_flags),
+	{}
+};
+
+static struct kunit_suite pebs_suite = {
+	.name		= "intel_pebs",
+	.test_cases	= pebs_cases,
+};
+kunit_test_suite(pebs_suite);

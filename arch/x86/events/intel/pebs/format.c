@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The PEBS record formats, as data. The layouts are those of Intel's SDM,
+ * volume 3B, chapter "Performance Monitoring".
+ */
+#include "../../perf_event.h"
+#include "pebs.h"
+
+#define WORDS(type)	(sizeof(type) / sizeof(u64))
+#define WORD(type, member)	(offsetof(type, member) / sizeof(u64))
+
+#define FIRST_ADAPTIVE	4
+
+/* Each fixed format is the one before it, with more at the end. */
+static const struct pebs_format formats[FIRST_ADAPTIVE + 1] = {
+	[0] = {
+		.words = 18, .meaning = PEBS_STATUS_NONE, .arms = true, .has_gprs = true,
+	},
+	[1] = {
+		.words = 22, .meaning = PEBS_STATUS_SNAPSHOT, .arms = true, .has_gprs = true,
+		.status = 18, .mem = 19,
+	},
+	[2] = {
+		.words = 24, .meaning = PEBS_STATUS_SNAPSHOT, .arms = true, .has_gprs = true,
+		.status = 18, .mem = 19, .eventing_ip = 22, .tsx = 23,
+	},
+	[3] = {
+		.words = 25, .meaning = PEBS_STATUS_APPLICABLE, .has_gprs = true,
+		.status = 18, .mem = 19, .eventing_ip = 22, .tsx = 23, .tsc = 24,
+	},
+	/* Formats 5 and 6 change the DS area and add groups that we never enable. */
+	[FIRST_ADAPTIVE] = {
+		.words = WORDS(struct pebs_basic), .meaning = PEBS_STATUS_APPLICABLE,
+		.adaptive = true,
+		.status = WORD(struct pebs_basic, applicable_counters),
+		.eventing_ip = WORD(struct pebs_basic, ip),
+		.tsc = WORD(struct pebs_basic, tsc),
+	},
+};
+
+static u8 append(struct pebs_format *format, unsigned int words)
+{
+	format->words += words;
+	return format->words - words;
+}
+
+/**
+ * pebs_format_describe - lay out the records that the hardware will write
+ * @format: the result
+ * @version: the format's number in IA32_PERF_CAPABILITIES
+ * @data_cfg: MSR_PEBS_DATA_CFG, which picks an adaptive record's groups
+ */
+void pebs_format_describe(struct pebs_format *format, int version, u64 data_cfg)
+{
+	*format = formats[min(version, FIRST_ADAPTIVE)];
+	if (!format->adaptive)
+		return;
+
+	format->split_latency = x86_pmu.flags & PMU_FL_INSTR_LATENCY;
+	format->retire_latency = x86_pmu.flags & PMU_FL_RETIRE_LATENCY;
+
+	if (data_cfg & PEBS_DATACFG_MEMINFO) {
+		format->mem = append(format, WORDS(struct pebs_meminfo));
+		format->tsx = format->mem + WORD(struct pebs_meminfo, tsx_tuning);
+	}
+	if (data_cfg & PEBS_DATACFG_GP) {
+		format->gprs = append(format, WORDS(struct pebs_gprs));
+		format->has_gprs = true;
+	}
+	if (data_cfg & PEBS_DATACFG_XMMS)
+		format->xmm = append(format, WORDS(struct pebs_xmm));
+	if (data_cfg & PEBS_DATACFG_LBRS) {
+		unsigned int entries = (u8)(data_cfg >> PEBS_DATACFG_LBR_SHIFT) + 1;
+
+		format->lbr = append(format, entries * WORDS(struct lbr_entry));
+	}
+
+	format->header = (u64)(format->words * sizeof(u64)) << 48 | (u32)data_cfg;
+}
+
+/**
+ * intel_pebs_data_cfg - the groups that an event needs in an adaptive record
+ * @event: a precise event
+ *
+ * Return: bits of MSR_PEBS_DATA_CFG.
+ */
+u64 intel_pebs_data_cfg(struct perf_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	u64 type = attr->sample_type, regs = 0, cfg = 0;
+
+	if (type & PERF_SAMPLE_REGS_INTR)
+		regs |= attr->sample_regs_intr;
+	if (type & PERF_SAMPLE_REGS_USER)
+		regs |= attr->sample_regs_user;
+
+	if (type & (PERF_CAPTURE_ADDR_TYPE | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_TYPE |
+		    PERF_SAMPLE_TRANSACTION))
+		cfg |= PEBS_DATACFG_MEMINFO;
+
+	/* Level 1 reports the next instruction's ip, which is in this group. */
+	if (regs & PEBS_GP_REGS || attr->precise_ip == 1)
+		cfg |= PEBS_DATACFG_GP;
+	/* So is AX, where an aborted transaction leaves its code. */
+	if ((attr->config & INTEL_ARCH_EVENT_MASK) == x86_pmu.rtm_abort_event &&
+	    type & PERF_SAMPLE_WEIGHT_TYPE)
+		cfg |= PEBS_DATACFG_GP;
+
+	if (regs & PERF_REG_EXTENDED_MASK)
+		cfg |= PEBS_DATACFG_XMMS;
+	if (has_branch_stack(event))
+		cfg |= PEBS_DATACFG_LBRS | (u64)(x86_pmu.lbr_nr - 1) << PEBS_DATACFG_LBR_SHIFT;
+
+	return cfg;
+}
+
+/**
+ * intel_pebs_captured_regs - the registers that this machine's records can hold
+ *
+ * Return: a mask of perf's register ids.
+ */
+u64 intel_pebs_captured_regs(void)
+{
+	u64 gprs = PEBS_GP_REGS;
+
+	if (!IS_ENABLED(CONFIG_X86_64))
+		gprs &= GENMASK_ULL(PERF_REG_X86_32_MAX - 1, 0);
+
+	if (x86_pmu.intel_cap.pebs_format < FIRST_ADAPTIVE)
+		return gprs;
+	if (x86_pmu.intel_cap.pebs_baseline)
+		return gprs | PERF_REG_EXTENDED_MASK;
+	return BIT_ULL(PERF_REG_X86_IP);
+}

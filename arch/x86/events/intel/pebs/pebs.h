@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * PEBS: from the hardware's records to the core's captures.
+ * See Documentation/arch/x86/pebs.rst. Include perf_event.h first.
+ */
+#ifndef _X86_EVENTS_INTEL_PEBS_H
+#define _X86_EVENTS_INTEL_PEBS_H
+
+#include <linux/perf_capture.h>
+
+#include <asm/timer.h>
+
+/* What a record's status field says */
+enum pebs_status {
+	PEBS_STATUS_NONE,	/* there is none; only counter 0 does PEBS */
+	PEBS_STATUS_SNAPSHOT,	/* GLOBAL_STATUS, whatever the record was written for */
+	PEBS_STATUS_APPLICABLE,	/* exactly the counters that it was written for */
+};
+
+/* A field that a record lacks. No optional field stands first in any format. */
+#define PEBS_ABSENT	0
+
+/**
+ * struct pebs_format - where a record's fields are, counted in 64-bit words
+ * @words: the size of a record
+ * @meaning: of the status field
+ * @adaptive: the first word describes the record, and optional groups follow
+ * @arms: an overflow only arms PEBS; the next event, uncounted, is the one recorded
+ * @split_latency: the latency field holds the instruction's and the cache's apart
+ * @retire_latency: the first word holds one too
+ * @has_gprs: whether @gprs is valid; it is 0 in the fixed formats
+ * @gprs: flags, the next instruction's ip, then the 16 general registers
+ * @status: the status field
+ * @eventing_ip: the ip of the instruction that caused the record
+ * @tsc: the time
+ * @mem: the data address, followed by its source and latency
+ * @tsx: how a transaction aborted
+ * @xmm: the XMM registers
+ * @lbr: the branch records
+ * @header: what the first word of an adaptive record must hold
+ */
+struct pebs_format {
+	u16			words;
+	enum pebs_status	meaning : 8;
+	bool			adaptive;
+	bool			arms;
+	bool			split_latency;
+	bool			retire_latency;
+	bool			has_gprs;
+	u8			gprs;
+	u8			status;
+	u8			eventing_ip;
+	u8			tsc;
+	u8			mem;
+	u8			tsx;
+	u8			xmm;
+	u8			lbr;
+	u64			header;
+};
+
+/* The bits of an adaptive record's first word that say nothing of its layout */
+#define PEBS_RETIRE_LATENCY	GENMASK_ULL(47, 32)
+
+/* What must be decoded for an event, beyond its ip and time */
+#define PEBS_WANT_NEXT_IP	BIT(0)	/* the ip is not the eventing one */
+#define PEBS_WANT_REGS		BIT(1)
+#define PEBS_WANT_MEM		BIT(2)
+#define PEBS_WANT_BRANCHES	BIT(3)
+
+/**
+ * struct pebs_slot - one counter's part in a drain
+ * @precise: its event
+ * @period: the period that ended with its next record
+ * @reload: the period that the hardware reloads, or @period if it does not
+ * @records: how many have named it so far
+ * @want: PEBS_WANT_*
+ * @early: its records end only a piece of a period too long for the counter
+ */
+struct pebs_slot {
+	struct perf_precise	*precise;
+	u64			period;
+	u64			reload;
+	unsigned int		records;
+	u8			want;
+	bool			early;
+};
+
+/* As many captures as usually fit one reservation; more would only take cache. */
+#define PEBS_STAGE_CAPTURES	32
+
+struct pebs_drain;
+
+/**
+ * struct pebs_counter_ops - what a drain needs of the counters
+ * @open: fill in slot @idx's ->precise, ->period, ->reload and ->early
+ * @count_ahead: bring every count up to date, since a sample may read them
+ */
+struct pebs_counter_ops {
+	void (*open)(struct pebs_drain *drain, int idx);
+	void (*count_ahead)(struct pebs_drain *drain);
+};
+
+/**
+ * struct pebs_drain - one pass over a buffer of records
+ * @format: of every record in it
+ * @base: the first record
+ * @top: the end of the last
+ * @raiser: the record that raised the interrupt, if any
+ * @enabled: the counters that can have written them
+ * @ops: the counters
+ * @has_time: whether @clock turns a record's TSC into perf's time
+ * @clock: see @has_time
+ * @opened: the counters that a record has named
+ * @batch: the core's part
+ * @slots: by counter; valid for those in @opened
+ * @stage: for @batch
+ */
+struct pebs_drain {
+	struct pebs_format		format;
+	const u64			*base, *top, *raiser;
+	u64				enabled;
+	const struct pebs_counter_ops	*ops;
+	bool				has_time;
+	struct cyc2ns_data		clock;
+
+	u64				opened;
+	struct perf_batch		batch;
+	struct pebs_slot		slots[INTEL_PMC_IDX_FIXED + MAX_FIXED_PEBS_EVENTS];
+	struct perf_capture		stage[PEBS_STAGE_CAPTURES];
+};
+
+/* format.c */
+void pebs_format_describe(struct pebs_format *format, int version, u64 data_cfg);
+u64 intel_pebs_data_cfg(struct perf_event *event);
+
+/* drain.c */
+void pebs_drain_records(struct pebs_drain *drain, struct pt_regs *irq_regs);
+unsigned int pebs_count_records(struct pebs_drain *drain, int idx);
+
+/* event.c */
+int intel_pebs_event_init(struct perf_event *event);
+void intel_pebs_start(struct perf_event *event);
+
+/* buffer.c */
+int pebs_get_cpu_state(void);
+void pebs_put_cpu_state(void);
+void intel_pebs_drain(struct pt_regs *irq_regs);
+void intel_pebs_read(struct perf_event *event);
+void intel_pebs_set_threshold(struct cpu_hw_events *cpuc);
+void intel_pebs_set_layout(struct cpu_hw_events *cpuc, u64 data_cfg);
+void intel_pebs_reset_cpu(void);
+
+/* ds.c */
+u64 get_data_src(struct perf_event *event, u64 aux);
+int intel_pmu_pebs_fixup_ip(struct pt_regs *regs);
+u64 intel_get_tsx_weight(u64 tsx_tuning);
+u64 intel_get_tsx_transaction(u64 tsx_tuning, u64 ax);
+
+#endif /* _X86_EVENTS_INTEL_PEBS_H */

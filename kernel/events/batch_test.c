@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The staged writer against the one-by-one path: both get the same random
+ * captures, and must leave the same bytes in the rings and the same ledgers.
+ */
+#include <kunit/test.h>
+#include <linux/prandom.h>
+
+#include "capture.h"
+#include "internal.h"
+#include "regs.h"
+
+#define ROUNDS		300
+#define MAX_EVENTS	4
+#define RINGS		2
+#define DRAINS		6
+#define MAX_STAGE	32
+#define SEED		0x70656273
+
+enum writer { STAGED, ONE_BY_ONE, WRITERS };
+
+struct round {
+	struct rnd_state	rnd;
+	int			nr_events;
+	struct perf_event	*events[MAX_EVENTS];
+	struct perf_buffer	*rings[WRITERS][RINGS];
+	struct perf_ledger	ledgers[WRITERS][MAX_EVENTS];
+	u64			ring_losses[WRITERS];
+	u64			xmm[MAX_STAGE * 2][32];
+	struct perf_capture	stage[MAX_STAGE];
+};
+
+/* Over all rounds, so that the test can tell that it reached what it is for */
+struct coverage {
+	u64	staged, ring_full, filtered;
+};
+
+static u32 below(struct round *round, u32 limit)
+{
+	return prandom_u32_state(&round->rnd) % limit;
+}
+
+static u64 any(struct round *round)
+{
+	u64 value;
+
+	prandom_bytes_state(&round->rnd, &value, sizeof(value));
+	return value;
+}
+
+static u64 stopped_clock(void)
+{
+	return 123456789;
+}
+
+static struct perf_event *random_event(struct kunit *test, struct round *round)
+{
+	const u64 types = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+			  PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |
+			  PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD |
+			  PERF_SAMPLE_REGS_USER | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION |
+			  PERF_SAMPLE_REGS_INTR;
+	const u64 gprs = GENMASK_ULL(PERF_REG_X86_SS, PERF_REG_X86_AX) |
+			 GENMASK_ULL(PERF_REG_X86_R15, PERF_REG_X86_R8);
+	const struct perf_capture_source source = { .name = "test", .gprs = true, .exact = true };
+	struct perf_event_attr attr = {
+		.type		= PERF_TYPE_SOFTWARE,
+		.config		= PERF_COUNT_SW_DUMMY,
+		.size		= sizeof(attr),
+		.sample_period	= 1,
+		.disabled	= 1,
+	};
+	struct perf_event *event;
+
+	attr.sample_type = any(round) & types;
+	if (below(round, 2))
+		attr.sample_type |= below(round, 2) ? PERF_SAMPLE_WEIGHT : PERF_SAMPLE_WEIGHT_STRUCT;
+	attr.sample_regs_user = (any(round) & gprs) ?: gprs;
+	attr.sample_regs_intr = (any(round) & gprs) ?: gprs;
+	attr.sample_id_all = below(round, 2);
+	attr.exclude_kernel = below(round, 2);
+	attr.wakeup_events = below(round, 4) ? 0 : 1 + below(round, 9);
+
+	event = perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, event);
+
+	/* A software PMU would have refused these. */
+	event->attr.exact_only = !below(round, 4);
+	if (below(round, 2))
+		event->attr.sample_regs_intr |= any(round) & PERF_REG_EXTENDED_MASK;
+	kfree(event->regs_plans);
+	event->regs_plans = NULL;
+	event->clock = stopped_clock;
+
+	KUNIT_ASSERT_EQ(test, perf_regs_init(event), 0);
+	KUNIT_ASSERT_EQ(test, perf_capture_attach(event, &source), 0);
+	KUNIT_ASSERT_EQ(test, perf_capture_init(event), 0);
+	KUNIT_ASSERT_NE(test, event->precise->layout.nr, 0);
+	return event;
+}
+
+static void random_rings(struct kunit *test, struct round *round, int ring)
+{
+	int pages = 1 << below(round, 4);
+	int flags = below(round, 5) ? RING_BUFFER_WRITABLE : 0;
+	long watermark = below(round, 3) ? 0 : 1 + below(round, pages * PAGE_SIZE);
+	unsigned long head = (unsigned long)any(round) & -8;
+	unsigned long unread = below(round, pages * PAGE_SIZE) & -8;
+	bool paused = !below(round, 30);
+
+	for (int writer = 0; writer < WRITERS; writer++) {
+		struct perf_buffer *rb = rb_alloc(pages, watermark, -1, flags);
+
+		KUNIT_ASSERT_NOT_NULL(test, rb);
+		local_set(&rb->head, head);
+		local_set(&rb->wakeup, head);
+		rb->user_page->data_tail = head - unread;
+		rb->paused = paused;
+		round->rings[writer][ring] = rb;
+	}
+}
+
+static void add_random_capture(struct round *round, struct perf_batch *batch,
+			       struct perf_precise *precise, u64 *xmm)
+{
+	struct perf_capture *capture = perf_batch_next(batch);
+	struct perf_sample_data *data = &capture->data;
+	bool user = below(round, 4);
+	unsigned int flags = user ? PERF_CAPTURE_USER : PERF_CAPTURE_KERNEL;
+
+	if (!below(round, 8))
+		flags |= PERF_CAPTURE_INEXACT;
+	if (!below(round, 16))
+		flags |= PERF_CAPTURE_KERNEL_REGS;
+	if (!below(round, 16))
+		flags |= PERF_CAPTURE_KERNEL_ADDR;
+
+	perf_sample_data_init(data, 0, any(round));
+	data->ip = any(round);
+	data->time = any(round);
+	data->addr = any(round);
+	data->weight.full = any(round);
+	data->data_src.val = any(round);
+	data->txn = any(round);
+
+	prandom_bytes_state(&round->rnd, &capture->hw.regs, sizeof(capture->hw.regs));
+	prandom_bytes_state(&round->rnd, xmm, sizeof(round->xmm[0]));
+	capture->hw.regs.csx = user ? __USER_CS : __KERNEL_CS;
+	capture->hw.xmm_regs = below(round, 16) ? xmm : NULL;
+
+	perf_batch_add(batch, precise, flags);
+}
+
+static void random_drain(struct round *round, struct coverage *coverage)
+{
+	int captures = below(round, ARRAY_SIZE(round->xmm));
+	bool has_time = below(round, 4);
+	struct perf_batch batch;
+	unsigned long opened = 0;
+
+	guard(irqsave)();
+
+	perf_batch_begin(&batch, round->stage, 1 + below(round, MAX_STAGE), NULL);
+	for (int i = 0; i < captures; i++) {
+		int which = below(round, round->nr_events);
+		struct perf_precise *precise = round->events[which]->precise;
+
+		if (!__test_and_set_bit(which, &opened))
+			perf_batch_open(&batch, precise, has_time);
+		coverage->staged += precise->staged;
+		add_random_capture(round, &batch, precise, round->xmm[i]);
+	}
+	perf_batch_end(&batch);
+}
+
+/* A reader takes some of what is in a ring, so that losses come and go. */
+static void random_read(struct round *round, struct perf_buffer *rb)
+{
+	unsigned long unread = local_read(&rb->head) - rb->user_page->data_tail;
+
+	rb->user_page->data_tail += below(round, unread + 1) & -8;
+}
+
+static void run_writer(struct round *round, enum writer writer, struct coverage *coverage)
+{
+	struct perf_buffer **rings = round->rings[writer];
+
+	for (int i = 0; i < round->nr_events; i++) {
+		struct perf_event *event = round->events[i];
+
+		rcu_assign_pointer(event->rb, rings[below(round, 4) ? 0 : 1]);
+		if (writer == ONE_BY_ONE)
+			event->precise->layout.nr = 0;
+	}
+
+	for (int drain = 0; drain < DRAINS; drain++) {
+		random_drain(round, coverage);
+		random_read(round, rings[below(round, RINGS)]);
+	}
+
+	round->ring_losses[writer] = 0;
+	for (int i = 0; i < round->nr_events; i++) {
+		struct perf_event *event = round->events[i];
+
+		irq_work_sync(&event->pending_irq);
+		RCU_INIT_POINTER(event->rb, NULL);
+		round->ring_losses[writer] += atomic64_xchg(&event->lost_samples, 0);
+		round->ledgers[writer][i] = event->precise->ledger;
+		event->precise->ledger = (struct perf_ledger){};
+	}
+}
+
+static void compare_rings(struct kunit *test, struct perf_buffer *a, struct perf_buffer *b, int n)
+{
+	KUNIT_EXPECT_EQ_MSG(test, local_read(&a->head), local_read(&b->head), "round %d", n);
+	KUNIT_EXPECT_EQ_MSG(test, local_read(&a->lost), local_read(&b->lost), "round %d", n);
+	KUNIT_EXPECT_EQ_MSG(test, local_read(&a->events), local_read(&b->events), "round %d", n);
+
+	for (int page = 0; page < a->nr_pages; page++)
+		KUNIT_EXPECT_FALSE_MSG(test, memcmp(a->data_pages[page], b->data_pages[page],
+						    PAGE_SIZE << page_order(a)),
+				       "round %d, page %d", n, page);
+}
+
+static void compare_ledgers(struct kunit *test, struct round *round, struct coverage *coverage)
+{
+	u64 ring_full = 0;
+
+	for (int i = 0; i < round->nr_events; i++) {
+		struct perf_ledger *ledger = &round->ledgers[STAGED][i];
+
+		KUNIT_EXPECT_MEMEQ(test, ledger, &round->ledgers[ONE_BY_ONE][i], sizeof(*ledger));
+		ring_full += local64_read(&ledger->lost[PERF_LOST_RING_FULL]);
+		coverage->filtered += local64_read(&ledger->lost[PERF_LOST_PRIVILEGE]);
+	}
+
+	KUNIT_EXPECT_EQ(test, round->ring_losses[STAGED], ring_full);
+	KUNIT_EXPECT_EQ(test, round->ring_losses[ONE_BY_ONE], ring_full);
+	coverage->ring_full += ring_full;
+}
+
+static void both_writers_fill_the_rings_alike(struct kunit *test)
+{
+	struct round *round = kunit_kzalloc(test, sizeof(*round), GFP_KERNEL);
+	struct coverage coverage[WRITERS] = {};
+
+	KUNIT_ASSERT_NOT_NULL(test, round);
+
+	for (int n = 0; n < ROUNDS; n++) {
+		struct rnd_state start;
+
+		prandom_seed_state(&round->rnd, SEED + n);
+		round->nr_events = 1 + below(round, MAX_EVENTS);
+		for (int i = 0; i < round->nr_events; i++)
+			round->events[i] = random_event(test, round);
+		for (int ring = 0; ring < RINGS; ring++)
+			random_rings(test, round, ring);
+
+		/* Samples name their CPU. */
+		migrate_disable();
+		start = round->rnd;
+		run_writer(round, STAGED, &coverage[STAGED]);
+		round->rnd = start;
+		run_writer(round, ONE_BY_ONE, &coverage[ONE_BY_ONE]);
+		migrate_enable();
+
+		compare_ledgers(test, round, &coverage[STAGED]);
+		for (int ring = 0; ring < RINGS; ring++) {
+			compare_rings(test, round->rings[STAGED][ring],
+				      round->rings[ONE_BY_ONE][ring], n);
+			rb_free(round->rings[STAGED][ring]);
+			rb_free(round->rings[ONE_BY_ONE][ring]);
+		}
+		for (int i = 0; i < round->nr_events; i++)
+			perf_event_release_kernel(round->events[i]);
+	}
+
+	KUNIT_EXPECT_GT(test, coverage[STAGED].staged, 2 * coverage[STAGED].ring_full);
+	KUNIT_EXPECT_EQ(test, coverage[ONE_BY_ONE].staged, 0);
+	KUNIT_EXPECT_GT(test, coverage[STAGED].ring_full, ROUNDS);
+	KUNIT_EXPECT_GT(test, coverage[STAGED].filtered, ROUNDS);
+}
+
+static struct kunit_case batch_cases[] = {
+	KUNIT_CASE_SLOW(both_writers_fill_the_rings_alike),
+	{}
+};
+
+static struct kunit_suite batch_suite = {
+	.name		= "perf_batch",
+	.test_cases	= batch_cases,
+};
+kunit_test_suite(batch_suite);

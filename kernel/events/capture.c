@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One capture of a precise PMU: what the user may see of it, and its delivery
+ * through BPF, the event's limit and the overflow handler.
+ *
+ * Once an event is set up, everything here runs in NMI, and neither locks nor
+ * allocates.
+ */
+#include <linux/slab.h>
+
+#include "capture.h"
+#include "regs.h"
+
+/**
+ * perf_capture_attach - declare that an event's samples will be captures
+ * @event: the event, in pmu::event_init()
+ * @source: what the hardware captures for it; copied
+ *
+ * Return: 0, after which the core owes a call to @source->release, or -ENOMEM.
+ */
+int perf_capture_attach(struct perf_event *event, const struct perf_capture_source *source)
+{
+	struct perf_precise *precise = kzalloc(sizeof(*precise), GFP_KERNEL);
+
+	if (!precise)
+		return -ENOMEM;
+
+	precise->event = event;
+	precise->source = *source;
+	event->precise = precise;
+	return 0;
+}
+
+void perf_capture_detach(struct perf_event *event)
+{
+	struct perf_precise *precise = event->precise;
+
+	if (!precise)
+		return;
+
+	if (precise->source.release)
+		precise->source.release();
+	event->precise = NULL;
+	kfree(precise);
+}
+
+/* The flags of the captures that the event's filters drop or trim */
+static unsigned int special_flags(const struct perf_event_attr *attr)
+{
+	unsigned int flags = PERF_CAPTURE_GUEST;
+
+	if (attr->exclude_kernel)
+		flags |= PERF_CAPTURE_KERNEL | PERF_CAPTURE_KERNEL_REGS | PERF_CAPTURE_KERNEL_ADDR;
+	if (attr->exclude_user)
+		flags |= PERF_CAPTURE_USER;
+	if (attr->exclude_host)
+		flags |= PERF_CAPTURE_KERNEL | PERF_CAPTURE_USER;
+	if (attr->exact_only)
+		flags |= PERF_CAPTURE_INEXACT;
+	/* These have the kernel's registers, so the user's must be found elsewhere. */
+	if (attr->sample_type & PERF_SAMPLE_REGS_USER)
+		flags |= PERF_CAPTURE_KERNEL | PERF_CAPTURE_KERNEL_REGS;
+
+	return flags;
+}
+
+/* Called for every new event, once its PMU has accepted it. */
+int perf_capture_init(struct perf_event *event)
+{
+	struct perf_precise *precise = event->precise;
+
+	if (event->attr.exact_only && !(precise && precise->source.exact))
+		return -EOPNOTSUPP;
+
+	if (precise) {
+		precise->special = special_flags(&event->attr);
+		perf_layout_init(&precise->layout, event);
+	}
+	return 0;
+}
+
+/**
+ * perf_capture_seed_regs - fill in the registers that the hardware did not capture
+ * @batch: the drain
+ * @event: whose capture this is
+ * @regs: gets the interrupt's registers if @event may see them, else zeros
+ */
+void perf_capture_seed_regs(struct perf_batch *batch, struct perf_event *event,
+			    struct pt_regs *regs)
+{
+	struct pt_regs *irq_regs = batch->irq_regs;
+
+	if (irq_regs && !perf_mode_excluded(event, user_mode(irq_regs)))
+		*regs = *irq_regs;
+	else
+		memset(regs, 0, sizeof(*regs));
+}
+
+static enum perf_lost_reason refusal(struct perf_event *event, unsigned int flags)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	if (perf_mode_excluded(event, flags & PERF_CAPTURE_USER) ||
+	    (flags & PERF_CAPTURE_GUEST ? attr->exclude_guest : attr->exclude_host))
+		return PERF_LOST_PRIVILEGE;
+	if (flags & PERF_CAPTURE_INEXACT && attr->exact_only)
+		return PERF_LOST_INEXACT;
+	if (READ_ONCE(event->pending_disable))
+		return PERF_LOST_LIMIT;
+
+	return PERF_LOST_UNSPECIFIED;
+}
+
+static u16 misc_of(unsigned int flags)
+{
+	u16 exact = flags & PERF_CAPTURE_INEXACT ? 0 : PERF_RECORD_MISC_EXACT_IP;
+	bool user = flags & PERF_CAPTURE_USER;
+
+	if (flags & PERF_CAPTURE_GUEST)
+		return exact | (user ? PERF_RECORD_MISC_GUEST_USER : PERF_RECORD_MISC_GUEST_KERNEL);
+
+	return exact | (user ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL);
+}
+
+/*
+ * The stack in memory is that of now, not that of the capture, so it is walked
+ * and copied from the registers of now. Outside the PMU's interrupt those are
+ * the ones with which the task entered the kernel.
+ */
+static struct pt_regs *regs_of_now(struct perf_batch *batch)
+{
+	return batch->irq_regs ?: is_user_task(current) ? task_pt_regs(current) : NULL;
+}
+
+static void save_callchain(struct perf_batch *batch, struct perf_event *event,
+			   struct perf_sample_data *data)
+{
+	static struct perf_callchain_entry no_chain;
+	struct pt_regs *now = regs_of_now(batch);
+
+	if (now) {
+		perf_sample_save_callchain(data, event, now);
+		return;
+	}
+
+	data->callchain = &no_chain;
+	data->dyn_size += sizeof(no_chain.nr);
+	data->sample_flags |= PERF_SAMPLE_CALLCHAIN;
+}
+
+static void save_user_regs(struct perf_batch *batch, struct perf_precise *precise,
+			   struct perf_capture *capture, unsigned int flags)
+{
+	struct perf_event *event = precise->event;
+	struct perf_sample_data *data = &capture->data;
+	struct pt_regs *now = regs_of_now(batch);
+	bool captured = flags & PERF_CAPTURE_USER && !(flags & PERF_CAPTURE_KERNEL_REGS);
+
+	/* What the hardware left out was seeded from the interrupt, in whatever mode that was. */
+	if (!precise->source.gprs && !(batch->irq_regs && user_mode(now)))
+		captured = false;
+
+	if (captured && !(event->attr.sample_type & PERF_SAMPLE_STACK_USER))
+		perf_sample_regs_user(&data->regs_user, &capture->hw.regs);
+	else if (now)
+		perf_sample_regs_user(&data->regs_user, now);
+	else
+		data->regs_user = (struct perf_regs){ .abi = PERF_SAMPLE_REGS_ABI_NONE };
+
+	if (event->attr.sample_type & PERF_SAMPLE_REGS_USER)
+		data->dyn_size += perf_regs_size(&data->regs_user, &event->regs_plans->user);
+	data->sample_flags |= PERF_SAMPLE_REGS_USER;
+}
+
+/* Settle every field that perf_prepare_sample() would take from the wrong instant. */
+static void complete_sample(struct perf_batch *batch, struct perf_precise *precise,
+			    struct perf_capture *capture, unsigned int flags)
+{
+	struct perf_event *event = precise->event;
+	struct perf_sample_data *data = &capture->data;
+	unsigned int hidden = event->attr.exclude_kernel ? flags : 0;
+	u64 type = event->attr.sample_type;
+
+	data->misc = misc_of(flags);
+	data->sample_flags |= PERF_SAMPLE_CAPTURED | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR;
+	data->sample_flags |= type & (PERF_SAMPLE_TIME | PERF_SAMPLE_WEIGHT_TYPE |
+				      PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION);
+	if (precise->fill & PERF_FILL_TIME)
+		data->time = precise->time;
+
+	/* The physical address, the page size and a SIGTRAP's address follow from this one. */
+	if (hidden & PERF_CAPTURE_KERNEL_ADDR || !(type & PERF_CAPTURE_ADDR_TYPE)) {
+		data->addr = 0;
+		data->sample_flags &= ~(u64)PERF_SAMPLE_PHYS_ADDR;
+	}
+
+	if (type & PERF_SAMPLE_CALLCHAIN)
+		save_callchain(batch, event, data);
+	if (type & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER))
+		save_user_regs(batch, precise, capture, flags);
+	if (type & PERF_SAMPLE_REGS_INTR)
+		perf_sample_save_regs(data, event, PERF_SAMPLE_REGS_INTR,
+				      hidden & PERF_CAPTURE_KERNEL_REGS ? NULL : &capture->hw.regs);
+	if (type & PERF_SAMPLE_REGS_PMI)
+		perf_sample_save_regs(data, event, PERF_SAMPLE_REGS_PMI,
+				      flags & PERF_CAPTURE_RAISED_IRQ ? batch->irq_regs : NULL);
+}
+
+/* perf_batch_add() for a capture that is filtered, trimmed, or written one by one */
+void perf_capture_divert(struct perf_batch *batch, struct perf_precise *precise,
+			 unsigned int flags)
+{
+	struct perf_capture *capture = perf_batch_next(batch);
+	struct perf_sample_data *data = &capture->data;
+
+	data->lost_reason = refusal(precise->event, flags);
+	if (!data->lost_reason) {
+		/* Keep the order of the records. */
+		if (batch->first != capture)
+			perf_batch_flush(batch);
+
+		complete_sample(batch, precise, capture, flags);
+		perf_event_deliver(precise->event, data, &capture->hw.regs);
+	}
+
+	if (data->lost_reason)
+		perf_capture_lose(precise, data->lost_reason);
+	else
+		perf_ledger_deliver(precise, data->misc);
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What core.c and the files behind <linux/perf_capture.h> ask of each other. */
+#ifndef _KERNEL_EVENTS_CAPTURE_H
+#define _KERNEL_EVENTS_CAPTURE_H
+
+#include <linux/perf_capture.h>
+
+struct seq_file;
+
+/* In perf_sample_data::sample_flags: the sample is a capture, and ->misc is set. */
+#define PERF_SAMPLE_CAPTURED	BIT_ULL(63)
+
+static inline bool perf_sample_is_capture(const struct perf_sample_data *data)
+{
+	return IS_ENABLED(CONFIG_PERF_CAPTURE) && data->sample_flags & PERF_SAMPLE_CAPTURED;
+}
+
+/* In core.c */
+void __perf_event_header__init_id(struct perf_sample_data *data, struct perf_event *event,
+				  u64 sample_type);
+void perf_output_count_sample(struct perf_output_handle *handle, struct perf_event *event);
+void perf_event_throttle(struct perf_event *event);
+int __perf_event_account_interrupt(struct perf_event *event, int throttle);
+int perf_event_deliver(struct perf_event *event, struct perf_sample_data *data,
+		       struct pt_regs *regs);
+
+#ifdef CONFIG_PERF_CAPTURE
+
+int perf_capture_init(struct perf_event *event);
+void perf_capture_sync(struct perf_event *event);
+void perf_layout_init(struct perf_layout *layout, struct perf_event *event);
+unsigned long perf_ring_room(struct perf_buffer *rb, struct perf_event *event);
+void perf_ledger_report(struct perf_precise *precise);
+void perf_ledger_inherit(struct perf_event *parent, struct perf_event *child);
+void perf_ledger_show(struct seq_file *m, struct file *file);
+
+/* A child's samples go to its parent's ring. */
+static inline struct perf_buffer *perf_event_ring(struct perf_event *event)
+{
+	return rcu_dereference((event->parent ?: event)->rb);
+}
+
+static inline void perf_ledger_deliver(struct perf_precise *precise, u16 misc)
+{
+	local64_inc(&precise->ledger.delivered[!!(misc & PERF_RECORD_MISC_EXACT_IP)]);
+}
+
+#else /* !CONFIG_PERF_CAPTURE */
+
+static inline int perf_capture_init(struct perf_event *event)
+{
+	return event->attr.exact_only ? -EOPNOTSUPP : 0;
+}
+
+static inline void perf_capture_sync(struct perf_event *event) { }
+static inline void perf_ledger_inherit(struct perf_event *parent, struct perf_event *child) { }
+#define perf_ledger_show NULL
+
+#endif /* CONFIG_PERF_CAPTURE */
+#endif /* _KERNEL_EVENTS_CAPTURE_H */

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The register sets of a sample. */
+#ifndef _KERNEL_EVENTS_REGS_H
+#define _KERNEL_EVENTS_REGS_H
+
+#include <linux/perf_event.h>
+
+/* The sets that attr.sample_regs_intr describes */
+#define PERF_SAMPLE_REGS_INTR_TYPE	(PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_REGS_PMI)
+
+/**
+ * struct perf_regs_plan - how to copy one register set, worked out at open
+ * @nr: how many registers it has
+ * @from: for each, its byte offset in pt_regs, or ~id if perf_reg_value() must fetch it
+ */
+struct perf_regs_plan {
+	u16	nr;
+	s16	from[64];
+};
+
+struct perf_regs_plans {
+	struct perf_regs_plan	user, intr, pmi;
+};
+
+int perf_regs_init(struct perf_event *event);
+unsigned int perf_regs_max_size(struct perf_event *event, u64 sets);
+void perf_sample_save_regs(struct perf_sample_data *data, struct perf_event *event, u64 sets,
+			   struct pt_regs *regs);
+void perf_output_regs(struct perf_output_handle *handle, const struct perf_regs *set,
+		      const struct perf_regs_plan *plan);
+
+/* In core.c */
+void perf_sample_regs_user(struct perf_regs *regs_user, struct pt_regs *regs);
+
+static inline bool perf_mode_excluded(const struct perf_event *event, bool user)
+{
+	return user ? event->attr.exclude_user : event->attr.exclude_kernel;
+}
+
+/* The bytes that a set takes in a sample, with its ABI word */
+static inline unsigned int perf_regs_size(const struct perf_regs *set,
+					  const struct perf_regs_plan *plan)
+{
+	return (1 + (set->abi ? plan->nr : 0)) * sizeof(u64);
+}
+
+#endif /* _KERNEL_EVENTS_REGS_H */
