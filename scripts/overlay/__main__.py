@@ -41,8 +41,8 @@ def distclean() -> None:
             if edits := (tree.linux() if name == "linux" else tree.qemu()).edits():
                 raise Failure(f"build/{name} has edits ({', '.join(edits)}). "
                               "Run 'make refresh', or delete those files.")
-    for part in ("sources", "products", "ccache", cache.WORK):
-        shutil.rmtree(cache.ROOT / part, ignore_errors=True)
+    for part in (cache.WORK, *(cache.ROOT / name for name in ("sources", "products", "ccache"))):
+        shutil.rmtree(part, ignore_errors=True)
     (cache.REPO / "build").unlink()
 
 

@@ -1,0 +1,169 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Assembling, refreshing and exporting: on a base of three files, and on the real series."""
+import contextlib
+import io
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from overlay import cache, tree
+from overlay.export import export
+from overlay.refresh import refresh
+from overlay.steps import Failure, step
+from overlay.text import read, write
+
+LINES = "".join(f"line {n}\n" for n in range(1, 41))
+GIT = ["git", "-c", "user.name=A Test", "-c", "user.email=test@example.org"]
+
+
+class Scratch(unittest.TestCase):
+    def setUp(self):
+        self.dir = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.said = self.enterContext(contextlib.redirect_stderr(io.StringIO()))
+
+    def applied(self, source, names):
+        """What `git am` makes of these files of the base with the exported series."""
+        repo = self.dir / "am"
+        repo.mkdir()
+        for name in (name for name in names if (source.base / name).exists()):
+            (repo / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source.base / name, repo / name)
+        count = export(source, self.dir / "series")
+        mails = sorted((self.dir / "series").glob("*.patch"))
+        self.assertEqual(len(mails), count)
+        for command in (["init"], ["add", "-Af"], ["commit", "-m", "base"], ["am", *mails]):
+            subprocess.run([*GIT, *command], cwd=repo, check=True, capture_output=True)
+        return {name: read(repo / name) for name in names}
+
+
+class SmallOverlay(Scratch):
+    def setUp(self):
+        super().setUp()
+        self.repo = self.dir / "repo"
+        for name in ("a.c", "b.c", "kernel/c.c"):
+            write(self.dir / "base" / name, LINES)
+        write(self.repo / "kernel/ours.c", "ours\n")
+        write(self.repo / "patches/cover-letter", "Subject: The cover\n\nWhy.\n")
+        self.tree = tree.Tree("linux", self.repo, ("kernel",), self.dir / "base", "LINUX_SRC",
+                              self.dir / "work")
+        self.tree.work.mkdir()
+        self.tree.assemble()
+        self.edit("a.c", "line 5\n", "line 5\nfirst\n", "first")
+        self.edit("a.c", "line 30\n", "line 30\nsecond\n", "second")
+
+    def change(self, name, old, new):
+        path = self.tree.path / name
+        self.assertIn(old, read(path))
+        write(path, read(path).replace(old, new))
+
+    def edit(self, name, old, new, patch=None):
+        self.change(name, old, new)
+        refresh(self.tree, self.tree.edits(), patch, False)
+
+    def patch(self, name):
+        return read(self.repo / "patches" / f"{name}.patch")
+
+    def test_an_edit_goes_to_the_patch_beside_it(self):
+        second = self.patch("second")
+        self.edit("a.c", "first\n", "first\nmore\n")
+        self.assertIn("+first\n+more\n", self.patch("first"))
+        self.assertEqual(self.patch("second"), second)
+        self.assertEqual(self.tree.edits(), [])
+
+    def test_an_edit_without_an_owner_is_refused_and_kept(self):
+        with self.assertRaisesRegex(Failure, "PATCH=name FILES=a.c.*first, second"):
+            self.edit("a.c", "line 18\n", "changed\n")
+        self.tree.assemble()
+        self.assertIn("changed\n", read(self.tree.path / "a.c"))
+
+    def test_an_edit_to_our_own_file_goes_back_to_the_overlay(self):
+        self.edit("kernel/ours.c", "ours", "edited")
+        self.assertEqual(read(self.repo / "kernel/ours.c"), "edited\n")
+
+    def test_an_edit_is_not_overwritten_when_the_repository_changes_too(self):
+        self.change("a.c", "second\n", "second, edited\n")
+        write(self.repo / "patches/first.patch", self.patch("first").replace("+first", "+1st"))
+        with self.assertRaisesRegex(Failure, "make refresh"):
+            self.tree.assemble()
+        refresh(self.tree, self.tree.edits(), None, False)
+        self.assertRegex(read(self.tree.path / "a.c"), r"(?s)\n1st\n.*\nsecond, edited\n")
+
+    def test_what_leaves_the_repository_leaves_the_tree(self):
+        write(self.repo / "patches/series", "")
+        (self.repo / "kernel/ours.c").unlink()
+        self.tree.assemble()
+        self.assertEqual(read(self.tree.path / "a.c"), LINES)
+        self.assertFalse((self.tree.path / "kernel/ours.c").exists())
+
+    def retire_the_middle(self):
+        self.change("b.c", "line 10\n", "#ifdef PERF_RETIRED\nline 10\n")
+        self.edit("b.c", "line 29\n", "line 29\n#endif\n", "second")
+
+    def test_retired_code_is_neither_assembled_nor_quoted(self):
+        self.retire_the_middle()
+        self.edit("b.c", "line 9\nline 30\n", "line 9\ninstead\nline 30\n")
+        self.assertIn("line 9\ninstead\nline 30\n", read(self.tree.path / "b.c"))
+        self.assertNotIn("line 20", self.patch("second"))
+        self.assertNotIn("warning", self.said.getvalue())
+
+    def test_a_change_in_retired_code_warns(self):
+        self.retire_the_middle()
+        write(self.tree.base / "b.c", LINES.replace("line 20", "a stable fix"))
+        self.tree.wanted()
+        self.assertRegex(self.said.getvalue(), "warning: .*second.patch retires in b.c")
+
+    def test_a_base_that_does_not_fit_is_named(self):
+        write(self.tree.base / "a.c", "something else\n")
+        with self.assertRaisesRegex(Failure, r"(?s)first.patch does not fit.*a\.c.*LINUX_SRC="):
+            self.tree.assemble()
+
+    def test_export_wants_an_owner_for_each_file(self):
+        with self.assertRaisesRegex(Failure, "kernel/ours.c"):
+            export(self.tree, self.dir / "series")
+
+
+class RealSeries(Scratch):
+    def test_git_am_gives_the_assembled_tree(self):
+        linux = tree.linux()
+        wanted = linux.wanted()
+        applied = self.applied(linux, wanted)
+        self.assertEqual([name for name in wanted if applied[name] != wanted[name]], [])
+        self.assertIn("Five questions", read(self.dir / "series/0000-cover-letter.txt"))
+
+
+class Errors(Scratch):
+    def overlay(self, **variables):
+        """Run a command from a copy of the scripts, so that it has a cache of its own."""
+        shutil.copytree(cache.REPO / "scripts", self.dir / "repo/scripts", dirs_exist_ok=True)
+        done = subprocess.run([sys.executable, "-m", "overlay", "check-series"], text=True,
+                              cwd=self.dir / "repo/scripts", capture_output=True, check=False,
+                              env={"PATH": os.environ["PATH"], "NO_INSTALL": "1",
+                                   "PERF_PRECISE_CACHE": str(self.dir / "cache"), **variables})
+        self.assertEqual(done.returncode, 1, done.stderr)
+        self.assertEqual(done.stderr.count("error: "), 1, done.stderr)
+        self.assertNotIn("Traceback", done.stderr)
+        return done.stderr
+
+    def test_a_source_that_does_not_exist(self):
+        self.assertIn("neither a directory nor a tarball", self.overlay(LINUX_SRC="/no/such"))
+
+    def test_another_version_as_a_directory_and_as_a_tarball(self):
+        write(self.dir / "linux/Makefile", "VERSION = 6\nPATCHLEVEL = 1\nSUBLEVEL = 20\n")
+        tarball = shutil.make_archive(self.dir / "linux", "gztar", self.dir, "linux")
+        for source in (str(self.dir / "linux"), tarball):
+            self.assertIn("the base is Linux 6.1.20", self.overlay(LINUX_SRC=source))
+        self.assertEqual(os.listdir(self.dir / "linux"), ["Makefile"])
+
+    def test_a_missing_tool(self):
+        self.assertIn("'find' is needed", self.overlay(LINUX_SRC=str(self.dir), PATH="/no/such"))
+
+    def test_a_failed_step_shows_its_log(self):
+        log = self.dir / "log"
+        with self.assertRaisesRegex(Failure, f"(?s)\n100\n.*{log}") as caught:
+            with step("Counting", log) as job:
+                job.run(["sh", "-c", "seq 100; false"])
+        self.assertNotIn("\n50\n", str(caught.exception))
