@@ -43,7 +43,8 @@ def remembered(command: Command, name: str, cwd: Path = cache.REPO, stdin: str =
     stamp = cache.ROOT / "lint" / cache.digest(*map(str, command), read(cache.REPO / name))
     if stamp.exists():
         return ""
-    if not (said := run(command, cwd, stdin)):
+    # checkpatch would take this repository for the kernel's.
+    if not (said := run(command, cwd, stdin, {"GIT_DIR": "none"})):
         stamp.parent.mkdir(exist_ok=True)
         stamp.touch()
     return said
@@ -68,6 +69,11 @@ def checkpatch(names: list[str]) -> str:
             ignored = ["FILE_PATH_CHANGES", "NOT_UNIFIED_DIFF"]
             if not any(map(builds.in_kernel, patch.files if patch else [name])):
                 ignored += NOT_FOR_USER_SPACE
+            if name.startswith(STANDALONE):
+                ignored += ["ARRAY_SIZE", "AVOID_EXTERNS"]
+            # perf test takes a script's description from the line where that tag belongs.
+            if Path(name).parent == Path("tools/perf/tests/shell"):
+                ignored += ["SPDX_LICENSE_TAG"]
             command += ["--strict", "--show-types", f"--ignore={','.join(ignored)}"]
         if not patch:
             return remembered([*command, "--file", name], name)
