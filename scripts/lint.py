@@ -20,7 +20,8 @@ STANDALONE = ("samples/", "tools/testing/pmuvm/guest/")
 
 # Advice that assumes the kernel's headers, or that the C library's names would draw.
 NOT_FOR_USER_SPACE = ["BIT_MACRO", "CAMELCASE", "PREFER_DEFINED_ATTRIBUTE_MACRO",
-                      "SSCANF_TO_KSTRTO", "STRCPY", "STRLCPY", "STRNCPY", "VOLATILE"]
+                      "MACRO_ARG_REUSE", "SSCANF_TO_KSTRTO", "STRCPY", "STRLCPY", "STRNCPY",
+                      "VOLATILE"]
 
 
 def run(command: Command, cwd: Path = cache.REPO, stdin: str = "",

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-CFLAGS += -O2 -g -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare $(KHDR_INCLUDES)
-LDLIBS += -lpthread
+CFLAGS += -O2 -g -Wall $(KHDR_INCLUDES)
 
 # These work on every architecture.
 LIB := event recording system
@@ -8,7 +7,9 @@ LIB := event recording system
 MACHINE := $(or $(notdir $(CROSS_COMPILE)),$(ARCH),$(shell uname -m))
 
 ifneq ($(filter x86%,$(MACHINE)),)
-LIB += machine workloads loops
+LIB += machine truth workloads loops
+TEST_GEN_PROGS += registers memory accounting sharing drain delivery ledger frequency
+TEST_GEN_PROGS += pmi_regs abi privilege ibs
 TEST_GEN_PROGS_EXTENDED += overhead
 TEST_GEN_FILES += planted32
 endif

@@ -19,9 +19,14 @@
 #define USER_CS		0x33
 #define USER_SS		0x2b
 
+/* The lowest register of @mask from @id on, or 64. */
+static inline int next_reg(__u64 mask, int id)
+{
+	return id < 64 && mask >> id ? id + __builtin_ctzll(mask >> id) : 64;
+}
+
 #define for_each_reg(id, mask) \
-	for (int id = 0; id < 64; id++) \
-		if (!((mask) >> id & 1)) {} else
+	for (int id = next_reg(mask, 0); (id) < 64; (id) = next_reg(mask, (id) + 1))
 
 /**
  * struct machine - the facts that tests depend on

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The PMU model's log of what really happened, under pmuvm --truth. */
+#ifndef PRECISE_TRUTH_H
+#define PRECISE_TRUTH_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "../../../../pmuvm/qemu/include/pmu-truth.h"
+
+/* The entries logged between truth_begin() and truth_end(). */
+struct truth {
+	struct pmu_truth *entries;
+	size_t nr;
+	off_t start;
+};
+
+bool truth_available(void);
+
+/* Both need every counter to be off, and give 0 or a negative errno. */
+int truth_begin(struct truth *truth);
+int truth_end(struct truth *truth);
+
+/* The first entry of @type after @entry, or from the start if that is NULL; or NULL. */
+const struct pmu_truth *truth_next(const struct truth *truth, const struct pmu_truth *entry,
+				   enum pmu_truth_type type);
+
+/* How many entries of @type one of @counters caused. */
+size_t truth_count(const struct truth *truth, enum pmu_truth_type type, uint64_t counters);
+
+/* The interrupt that @entry asked for, alone or with others; or NULL. */
+const struct pmu_truth *truth_interrupt(const struct truth *truth, const struct pmu_truth *entry);
+
+#define ANY_COUNTER	(~0ULL)
+
+#define for_each_truth(t, truth, type) \
+	for (const struct pmu_truth *t = NULL; (t = truth_next(truth, t, type));)
+
+#endif /* PRECISE_TRUTH_H */
