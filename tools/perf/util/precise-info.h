@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_PRECISE_INFO_H
+#define __PERF_PRECISE_INFO_H
+
+#include <stdbool.h>
+#include <linux/perf_event.h>
+#include <linux/types.h>
+
+struct evsel;
+
+/**
+ * struct precise_conf - the options that several commands share
+ * @strict: --strict-precise
+ * @record_exact_only: --exact-only, when recording
+ * @exact_only: --exact-only, when reading
+ * @mem_record: perf mem is recording, which a sample that is not precise is useless to
+ * @mem_ops: PERF_MEM_OP_* to keep where the PMU samples every kind of op; 0 for all
+ * @mem_latency: the least latency to keep, along with @mem_ops
+ */
+struct precise_conf {
+	bool		strict;
+	bool		record_exact_only;
+	bool		exact_only;
+	bool		mem_record;
+	u64		mem_ops;
+	unsigned int	mem_latency;
+};
+
+extern struct precise_conf precise_conf;
+
+enum precise_source {
+	PRECISE_SOURCE_NONE,
+	PRECISE_SOURCE_PEBS,
+	PRECISE_SOURCE_IBS,
+	PRECISE_SOURCE_MAX
+};
+
+/* The level that :P asks for. */
+#define PRECISE_HIGHEST		4
+
+/* enum perf_lost_reason, continued with what befalls a sample after the kernel. */
+enum {
+	PRECISE_LOST_PERF_INEXACT = PERF_LOST_MAX,
+	PRECISE_LOST_PERF_MEMORY,
+	PRECISE_LOST_UNREAD,
+	PRECISE_LOST_MAX
+};
+
+/**
+ * struct precise_tally - what became of an event's samples
+ * @delivered: how many the kernel wrote to the ring buffer
+ * @lost: how many did not reach the file, by reason
+ */
+struct precise_tally {
+	u64	delivered;
+	u64	lost[PRECISE_LOST_MAX];
+};
+
+/**
+ * struct precise_seen - what can be counted in an event's records
+ * @samples: PERF_RECORD_SAMPLE
+ * @exact: those of @samples with an exact ip
+ * @lost: the kernel's PERF_RECORD_LOST_SAMPLES, by reason
+ * @ring_lost: PERF_RECORD_LOST, which names whichever event wrote next
+ * @ring_total: the same losses again, as perf record reads them at its end
+ */
+struct precise_seen {
+	u64	samples;
+	u64	exact;
+	u64	lost[PERF_LOST_MAX];
+	u64	ring_lost;
+	u64	ring_total;
+};
+
+/**
+ * struct precise_info - what was asked of an event, and what came of it
+ * @known: the request is known; false for a file without a summary
+ * @asked: the precise level asked for, or PRECISE_HIGHEST
+ * @asked_name: the event's name before any fallback
+ * @shortfall: why the event is not precise after all, or empty
+ * @replaced: a timer stands in for the event
+ * @kernel_denied: it samples only user space, for lack of permission
+ * @source: the hardware behind it
+ * @exact_only: only exact samples are wanted
+ * @drop_inexact: the kernel cannot see to @exact_only, so perf does
+ * @mem_ops: as in struct precise_conf, if it applies to this event
+ * @mem_latency: likewise
+ * @has_ledger: the kernel told @regs, @blockers and its part of @tally
+ * @regs: the registers that the hardware captures
+ * @blockers: what keeps it from batching, as bits that index precise_blockers[]
+ * @tally: for the whole recording
+ * @stored: the part of @tally that earlier files of --switch-output hold
+ * @seen: counted in the records
+ *
+ * Owns no memory, so that an evsel can simply free it.
+ */
+struct precise_info {
+	bool			known;
+	unsigned int		asked;
+	char			asked_name[256];
+	char			shortfall[128];
+	bool			replaced;
+	bool			kernel_denied;
+	enum precise_source	source;
+
+	bool			exact_only;
+	bool			drop_inexact;
+	u64			mem_ops;
+	u64			mem_latency;
+
+	bool			has_ledger;
+	u64			regs;
+	u64			blockers;
+	struct precise_tally	tally;
+	struct precise_tally	stored;
+	struct precise_seen	seen;
+};
+
+struct precise_info *evsel__precise_info(struct evsel *evsel);
+bool evsel__is_mem_aux(struct evsel *evsel);
+enum precise_source evsel__precise_source(struct evsel *evsel);
+bool evsel__is_precise(struct evsel *evsel);
+bool precise_info__wanted(const struct precise_info *info);
+double precise_share(u64 part, u64 whole, double step);
+
+#endif /* __PERF_PRECISE_INFO_H */

@@ -1,0 +1,385 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Opening events for perf record and perf top without a silent fallback: note
+ * what was asked for, let the usual fallbacks run, and tell the difference.
+ */
+#include <errno.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include "debug.h"
+#include "env.h"
+#include "event.h"
+#include "evlist.h"
+#include "evsel.h"
+#include "pmu.h"
+#include "pmus.h"
+#include "precise-open.h"
+
+/* The core events that AMD's driver hands to IBS when they are precise. */
+#define AMD_EVENT_CYCLES	0x76
+#define AMD_EVENT_RETIRED_OPS	0xc1
+
+static bool evsel__on_core_pmu(struct evsel *evsel)
+{
+	const struct perf_pmu *pmu;
+
+	switch (evsel->core.attr.type) {
+	case PERF_TYPE_HARDWARE:
+	case PERF_TYPE_HW_CACHE:
+	case PERF_TYPE_RAW:
+		return true;
+	case PERF_TYPE_SOFTWARE:
+		return false;
+	default:
+		pmu = evsel__find_pmu(evsel);
+		return pmu && pmu->is_core;
+	}
+}
+
+static bool evsel__on_ibs_pmu(struct evsel *evsel)
+{
+	const struct perf_pmu *pmu;
+
+	if (evsel->core.attr.type < PERF_TYPE_MAX)
+		return false;
+	pmu = evsel__find_pmu(evsel);
+	return pmu && strstarts(pmu->name, "ibs_");
+}
+
+static bool evsel__is_software(const struct evsel *evsel)
+{
+	return evsel->core.attr.type == PERF_TYPE_SOFTWARE ||
+	       evsel->core.attr.type == PERF_TYPE_TRACEPOINT;
+}
+
+/* The hardware that would take the event, at its present level. */
+static enum precise_source evsel__local_source(struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+	bool forwarded;
+
+	if (evsel__on_ibs_pmu(evsel))
+		return PRECISE_SOURCE_IBS;
+	if (!attr->precise_ip || !evsel__on_core_pmu(evsel) || strcmp(perf_env__arch(NULL), "x86"))
+		return PRECISE_SOURCE_NONE;
+	if (!precise_machine__local().has_ibs)
+		return PRECISE_SOURCE_PEBS;
+
+	if (attr->type == PERF_TYPE_RAW)
+		forwarded = attr->config == AMD_EVENT_CYCLES ||
+			    attr->config == AMD_EVENT_RETIRED_OPS;
+	else
+		forwarded = evsel__match(evsel, HARDWARE, HW_CPU_CYCLES);
+	return forwarded ? PRECISE_SOURCE_IBS : PRECISE_SOURCE_NONE;
+}
+
+static enum precise_obstacle evsel__diagnose(struct evsel *evsel, unsigned int *best)
+{
+	const struct precise_machine machine = precise_machine__local();
+	const struct precise_request req = {
+		.attr = &evsel->core.attr,
+		.level = evsel->precise->asked,
+		.core = evsel__on_core_pmu(evsel),
+		.ibs = evsel->precise->source == PRECISE_SOURCE_IBS,
+	};
+
+	return precise_machine__diagnose(&machine, &req, best);
+}
+
+/* A few words, to stand in brackets. */
+static const char *precise_obstacle__reason(enum precise_obstacle obstacle)
+{
+	switch (obstacle) {
+	case PRECISE_NO_PMU:
+		return precise_machine__is_virtual() ? "virtual machine without a PMU" :
+						       "no PMU that this kernel drives";
+	case PRECISE_NO_PERMISSION:
+		return "no permission";
+	case PRECISE_NO_SAMPLING:
+		return "no precise sampling on this PMU";
+	case PRECISE_NOT_THIS_EVENT:
+	case PRECISE_NOT_THIS_LEVEL:
+		return "no precise sampling of this event";
+	case PRECISE_NO_EXCLUDE:
+		return "this kernel's IBS cannot leave out a privilege level";
+	case PRECISE_NEVER_EXACT:
+		return "no exact samples on this PMU";
+	case PRECISE_OTHER_OPTIONS:
+		return "no precise sampling with these options";
+	case PRECISE_SOFTWARE:
+		return "a software event";
+	case PRECISE_UNEXPLAINED:
+	default:
+		return "refused by the kernel";
+	}
+}
+
+/**
+ * precise_obstacle__explain - word an error: the cause, then the way out
+ * @obstacle: the cause
+ * @name: the event
+ * @best: the highest level that it has
+ * @msg: where to write, without a final newline
+ * @size: of @msg
+ *
+ * Return: the length, or 0 for PRECISE_UNEXPLAINED.
+ */
+int precise_obstacle__explain(enum precise_obstacle obstacle, const char *name,
+			      unsigned int best, char *msg, size_t size)
+{
+	const char *cause, *advice;
+
+	switch (obstacle) {
+	case PRECISE_NO_PERMISSION:
+		return scnprintf(msg, size,
+				 "%s: no permission to sample (perf_event_paranoid is %d).\n%s",
+				 name, perf_event_paranoid(),
+				 "Your own process, in user space only (:u), needs the least.");
+	case PRECISE_NOT_THIS_LEVEL:
+		return scnprintf(msg, size,
+				 "%s: no precise sampling above level %u here.\n"
+				 "Use :%.*s, or :P for the highest level that there is.",
+				 name, best, (int)best, "ppp");
+	case PRECISE_NO_PMU:
+		if (precise_machine__is_virtual()) {
+			cause = " is not supported: this virtual machine has no PMU";
+			advice = "Use a timer (-e cpu-clock), or an emulated PMU (pmuvm -- perf ...).";
+		} else {
+			cause = " is not supported: the kernel found no PMU";
+			advice = "Use a timer (-e cpu-clock). 'dmesg | grep -i perf' may say why.";
+		}
+		break;
+	case PRECISE_NO_SAMPLING:
+		cause = ": no precise sampling on this PMU";
+		advice = precise_machine__is_virtual() ?
+			 "The hypervisor offers neither PEBS nor IBS. Leave out the 'p' modifier." :
+			 "Leave out the 'p' modifier.";
+		break;
+	case PRECISE_NOT_THIS_EVENT:
+		cause = ": no precise sampling of this event";
+		advice = precise_machine__local().has_ibs ?
+			 "IBS samples only cycles (cycles:p) and micro-ops (r0c1:p)." :
+			 "Leave out the 'p' modifier, or see 'perf list' for a precise event.";
+		break;
+	case PRECISE_NO_EXCLUDE:
+		cause = ": no precise sampling of only user space or only the kernel";
+		advice = "This kernel's IBS cannot filter. Record as root, without :u or :k.";
+		break;
+	case PRECISE_NEVER_EXACT:
+		cause = ": this PMU gives no exact samples at this precise level";
+		advice = "Use :pp if the PMU has it, or record without exact-only.";
+		break;
+	case PRECISE_OTHER_OPTIONS:
+		cause = ": no precise sampling with these options";
+		advice = "The event alone is precise; -vv shows what the kernel refused.";
+		break;
+	case PRECISE_SOFTWARE:
+		cause = ": no precise sampling of a software event";
+		advice = "Use a hardware event, such as cycles:pp.";
+		break;
+	case PRECISE_UNEXPLAINED:
+	default:
+		return 0;
+	}
+	return scnprintf(msg, size, "%s%s.\n%s", name, cause, advice);
+}
+
+/**
+ * precise_open__prepare - note what was asked of each event
+ * @evlist: the events, configured but not yet opened
+ *
+ * Return: 0, or -ENOMEM.
+ */
+int precise_open__prepare(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		struct precise_info *info = evsel__precise_info(evsel);
+
+		if (!info)
+			return -ENOMEM;
+		info->known = true;
+		if (evsel->name)
+			strlcpy(info->asked_name, evsel->name, sizeof(info->asked_name));
+
+		/* A group's :p also lands on members that take no samples. */
+		if (!evsel->core.attr.sample_period || evsel__is_dummy_event(evsel) ||
+		    evsel__is_mem_aux(evsel))
+			continue;
+		info->asked = evsel->precise_max ? PRECISE_HIGHEST : evsel->core.attr.precise_ip;
+		info->source = evsel__local_source(evsel);
+	}
+	return 0;
+}
+
+static const char *evsel__asked_name(struct evsel *evsel)
+{
+	return evsel->precise->asked_name[0] ? evsel->precise->asked_name : evsel__name(evsel);
+}
+
+/* Would a sample that is not precise be worse than none? */
+static bool must_be_precise(const struct precise_info *info)
+{
+	return precise_conf.strict || precise_conf.mem_record || precise_conf.exact_only ||
+	       info->exact_only;
+}
+
+/* The name that perf would make up lists guest and host, which nobody asked about. */
+static void evsel__name_timer(struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+	const char *mode = attr->exclude_kernel ? ":u" : attr->exclude_user ? ":k" : "";
+
+	if (asprintf(&evsel->name, "%s%s", evsel__sw_names[attr->config], mode) < 0)
+		evsel->name = NULL;
+}
+
+/**
+ * precise_open__fallback - evsel__fallback(), if allowed, and remembered
+ * @evsel: an event that failed to open
+ * @target: what it is to sample
+ * @err: the errno
+ * @msg: for evsel__fallback()
+ * @size: of @msg
+ *
+ * Return: true if the event was changed, and is worth another try. errno is kept.
+ */
+bool precise_open__fallback(struct evsel *evsel, struct target *target, int err,
+			    char *msg, size_t size)
+{
+	struct precise_info *info = evsel->precise;
+	struct perf_event_attr *attr = &evsel->core.attr;
+	bool missing = err == ENOENT || err == ENXIO || err == ENODEV;
+	enum precise_obstacle obstacle = PRECISE_UNEXPLAINED;
+	unsigned int best;
+	bool again;
+
+	if (missing && must_be_precise(info))
+		return false;
+	if (err == EACCES && precise_conf.strict && precise_info__wanted(info))
+		return false;
+
+	if (missing)
+		obstacle = evsel__diagnose(evsel, &best);
+
+	again = evsel__fallback(evsel, target, err, msg, size);
+	if (again && missing) {
+		/* A timer opens at any level, and would carry it in its name. */
+		attr->precise_ip = 0;
+		if (info->asked)
+			evsel__name_timer(evsel);
+		evsel->precise_max = false;
+		info->replaced = true;
+		strlcpy(info->shortfall, precise_obstacle__reason(obstacle),
+			sizeof(info->shortfall));
+	} else if (again && err == EACCES) {
+		info->kernel_denied = true;
+	}
+
+	errno = err;
+	return again;
+}
+
+/**
+ * precise_open__strerror - evsel__open_strerror(), with the cause told apart
+ * @evsel: an event that failed to open
+ * @target: what it is to sample
+ * @err: the errno
+ * @msg: where to write
+ * @size: of @msg
+ */
+void precise_open__strerror(struct evsel *evsel, struct target *target, int err,
+			    char *msg, size_t size)
+{
+	enum precise_obstacle obstacle = PRECISE_UNEXPLAINED;
+	bool denied = err == EACCES || err == EPERM;
+	unsigned int best = 0;
+	int len;
+
+	if (denied || err == ENOENT || err == ENXIO || err == ENODEV || err == EINVAL ||
+	    err == EOPNOTSUPP)
+		obstacle = evsel__diagnose(evsel, &best);
+
+	/* The usual message names the option at fault. */
+	if (obstacle == PRECISE_OTHER_OPTIONS)
+		obstacle = PRECISE_UNEXPLAINED;
+	if (obstacle == PRECISE_UNEXPLAINED && denied && precise_info__wanted(evsel->precise))
+		obstacle = PRECISE_NO_PERMISSION;
+
+	len = precise_obstacle__explain(obstacle, evsel__asked_name(evsel), best, msg, size);
+	if (len && !(obstacle == PRECISE_NO_PERMISSION && denied))
+		return;
+
+	/* What follows is how to get the permission. */
+	if (len)
+		len += scnprintf(msg + len, size - len, "\n\n");
+	evsel__open_strerror(evsel, target, err, msg + len, size - len);
+}
+
+static int evsel__check_precision(struct evsel *evsel)
+{
+	struct precise_info *info = evsel->precise;
+	const char *name = evsel__asked_name(evsel);
+	enum precise_obstacle obstacle;
+	unsigned int best = 0;
+	char msg[BUFSIZ];
+
+	if (info->replaced) {
+		pr_warning("Warning: %s is not available (%s).\n", name, info->shortfall);
+		pr_warning("         Recording %s instead; its samples are not precise.\n",
+			   evsel__name(evsel));
+		return 0;
+	}
+	if (!precise_info__wanted(info))
+		return 0;
+
+	if (info->kernel_denied) {
+		pr_warning("Warning: no permission to sample the kernel (%s is %d).\n",
+			   "perf_event_paranoid", perf_event_paranoid());
+		pr_warning("         Recording %s instead of %s.\n", evsel__name(evsel), name);
+	}
+
+	if (evsel__is_software(evsel))
+		obstacle = PRECISE_SOFTWARE;
+	else if (!evsel->core.attr.precise_ip && !evsel__on_ibs_pmu(evsel))
+		obstacle = evsel__diagnose(evsel, &best);
+	else
+		return 0;
+
+	if (must_be_precise(info)) {
+		if (!precise_obstacle__explain(obstacle, name, best, msg, sizeof(msg)))
+			scnprintf(msg, sizeof(msg), "%s: no precise sampling of this event.", name);
+		ui__error("%s\n", msg);
+		return -EOPNOTSUPP;
+	}
+
+	strlcpy(info->shortfall, precise_obstacle__reason(obstacle), sizeof(info->shortfall));
+	pr_warning("Warning: %s is not precise (%s).\n", name, info->shortfall);
+	pr_warning("         Recording it all the same; --strict-precise would refuse.\n");
+	return 0;
+}
+
+/**
+ * precise_open__check - compare what was opened with what was asked for
+ * @evlist: the events, opened
+ *
+ * Warns of every fallback, or reports an error if the user allows none.
+ *
+ * Return: 0, or a negative errno.
+ */
+int precise_open__check(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		int err = evsel__check_precision(evsel);
+
+		if (err)
+			return err;
+		if (evsel->precise->shortfall[0])
+			evsel->precise->source = PRECISE_SOURCE_NONE;
+	}
+	return 0;
+}

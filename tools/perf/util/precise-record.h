@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_PRECISE_RECORD_H
+#define __PERF_PRECISE_RECORD_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/types.h>
+#include <linux/types.h>
+
+struct evlist;
+struct evsel;
+struct mmap;
+struct perf_session;
+
+typedef int (*precise_push_fn)(struct mmap *map, void *to, void *buf, size_t size);
+
+size_t precise_record__sift(struct evlist *evlist, void *buf, size_t size);
+int precise_record__push(struct evlist *evlist, struct mmap *map, void *to, precise_push_fn push);
+void precise_record__add_total(struct evsel *evsel, u64 lost, u16 misc);
+size_t precise_record__store(struct perf_session *session, bool last);
+void precise_record__fprintf(struct evlist *evlist, FILE *fp);
+
+#endif /* __PERF_PRECISE_RECORD_H */
