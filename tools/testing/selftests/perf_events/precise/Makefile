@@ -2,7 +2,9 @@
 CFLAGS += -O2 -g -Wall $(KHDR_INCLUDES)
 
 # These work on every architecture.
-LIB := event recording system
+LIB := event recording system spinner spinner_arch
+TEST_GEN_PROGS += general_regs
+TEST_GEN_FILES += regs_survey
 
 MACHINE := $(or $(notdir $(CROSS_COMPILE)),$(ARCH),$(shell uname -m))
 
@@ -22,6 +24,8 @@ include ../../lib.mk
 LIB_OBJS := $(LIB:%=$(OUTPUT)/lib_%.o)
 
 all $(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED): $(LIB_OBJS)
+
+$(OUTPUT)/regs_survey: $(LIB_OBJS)
 
 $(OUTPUT)/lib_%.o: lib/%.c $(wildcard lib/*.h)
 	$(call msg,CC,,$@)
