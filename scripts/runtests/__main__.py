@@ -110,7 +110,9 @@ def run(tests: list[Test], left_out: list[Test], stock: bool) -> bool:
 
 def main() -> int:
     stock = os.environ.get("STOCK", "") not in ("", "0")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A shell starts a background job with SIGINT ignored, and the tests would inherit that.
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, signal.default_int_handler)
     try:
         cache.prepare()
         known = discover.everything(cache.REPO, cache.WORK)

@@ -118,6 +118,19 @@ static int do_merge(char **arg)
 	return 0;
 }
 
+static int do_socket(char **arg)
+{
+	command.socket[strtoul(arg[0], NULL, 10) % NR_STREAMS] = true;
+	return 0;
+}
+
+static int do_input(char **arg)
+{
+	command.input = arg[0];
+	command.input_offset = strtoull(arg[1], NULL, 10);
+	return 0;
+}
+
 static int do_env(char **arg)
 {
 	command.envp[envc++] = arg[0];
@@ -147,6 +160,8 @@ static const struct operation {
 	{ "user",	2, do_user },
 	{ "terminal",	2, do_terminal },
 	{ "merge",	0, do_merge },
+	{ "socket",	1, do_socket },
+	{ "input",	2, do_input },
 	{ "env",	1, do_env },
 	{ "arg",	1, do_arg },
 	{}

@@ -18,13 +18,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "relay.h"
 
-#define NR_STREAMS	3
 #define EXIT_CANNOT_RUN	126
 #define EXIT_NOT_FOUND	127
 
@@ -121,16 +121,34 @@ static void open_terminal(const struct command *cmd, int *theirs)
 	stream[STDOUT_FILENO] = fcntl(master, F_DUPFD_CLOEXEC, 0);
 	theirs[STDIN_FILENO] = open(ptsname(master), O_RDWR | O_NOCTTY | O_CLOEXEC);
 	theirs[STDOUT_FILENO] = fcntl(theirs[STDIN_FILENO], F_DUPFD_CLOEXEC, 0);
+	if (fchown(theirs[STDIN_FILENO], cmd->uid, cmd->gid))
+		fatal("cannot open the terminal");
 }
 
-static void open_pipe(int fd, int *theirs)
+static void open_pipe(const struct command *cmd, int fd, int *theirs)
 {
 	int ends[2];
 
-	if (pipe2(ends, O_CLOEXEC))
+	if (cmd->socket[fd] ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) :
+			      pipe2(ends, O_CLOEXEC))
 		fatal("cannot make a pipe");
 	stream[fd] = ends[fd == STDIN_FILENO];
 	theirs[fd] = ends[fd != STDIN_FILENO];
+
+	/* Opening /dev/stdout checks who owns the pipe. */
+	if (fchown(theirs[fd], cmd->uid, cmd->gid))
+		fatal("cannot give away stream %d", fd);
+}
+
+static void open_input(const struct command *cmd, int *theirs)
+{
+	if (!cmd->input) {
+		open_pipe(cmd, STDIN_FILENO, theirs);
+		return;
+	}
+	theirs[STDIN_FILENO] = open(cmd->input, O_RDONLY | O_CLOEXEC);
+	if (lseek(theirs[STDIN_FILENO], cmd->input_offset, SEEK_SET) < 0)
+		fatal("cannot read %s as stdin", cmd->input);
 }
 
 static void open_streams(const struct command *cmd, int *theirs)
@@ -140,18 +158,15 @@ static void open_streams(const struct command *cmd, int *theirs)
 	if (cmd->terminal) {
 		open_terminal(cmd, theirs);
 	} else {
-		open_pipe(STDIN_FILENO, theirs);
-		open_pipe(STDOUT_FILENO, theirs);
+		open_input(cmd, theirs);
+		open_pipe(cmd, STDOUT_FILENO, theirs);
 	}
 	if (cmd->merge)
 		theirs[STDERR_FILENO] = fcntl(theirs[STDOUT_FILENO], F_DUPFD_CLOEXEC, 0);
 	else
-		open_pipe(STDERR_FILENO, theirs);
+		open_pipe(cmd, STDERR_FILENO, theirs);
 
 	for (fd = 0; fd < NR_STREAMS; fd++) {
-		/* Opening /dev/stdout checks who owns the pipe. */
-		if (fchown(theirs[fd], cmd->uid, cmd->gid))
-			fatal("cannot prepare stream %d", fd);
 		if (stream[fd] >= 0)
 			fcntl(stream[fd], F_SETFL, O_NONBLOCK);
 	}

@@ -7,6 +7,8 @@
 #include <sys/ioctl.h>
 #include <sys/types.h>
 
+#define NR_STREAMS	3
+
 /* A message is its kind and length, each 32 bits and little-endian, and then its data. */
 #define MSG_MAX_DATA	16384
 
@@ -34,6 +36,9 @@ enum msg_kind {
  * @terminal: stdin and stdout are a terminal, not pipes
  * @window: the size of that terminal
  * @merge: stderr is the same stream as stdout
+ * @socket: for each stream, that it is a socket rather than a pipe
+ * @input: a file to open as stdin instead, or NULL
+ * @input_offset: where to start reading that
  */
 struct command {
 	char **argv;
@@ -45,6 +50,9 @@ struct command {
 	bool terminal;
 	struct winsize window;
 	bool merge;
+	bool socket[NR_STREAMS];
+	const char *input;
+	off_t input_offset;
 };
 
 /* Open the port to the host. */

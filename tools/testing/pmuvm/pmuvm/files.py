@@ -67,6 +67,12 @@ def belongs_to_kernel(path: Path) -> bool:
         path.is_relative_to(target) for _, target, _ in KERNEL_FILE_SYSTEMS)
 
 
+def is_visible(path: Path) -> bool:
+    """Is this a plain file that the guest can read under the same name?"""
+    return (path.is_absolute() and os.access(path, os.R_OK) and path.is_file() and
+            not any(path.is_relative_to(target) for _, target, _ in KERNEL_FILE_SYSTEMS))
+
+
 def build_id_cache() -> Path | None:
     """perf record leaves the guest's kernel symbols and vDSO here, for the host's perf report."""
     home = os.environ.get("HOME")

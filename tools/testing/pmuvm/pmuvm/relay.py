@@ -6,13 +6,16 @@ import os
 import select
 import signal
 import socket
+import stat
 import struct
 import termios
 import tty
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from types import FrameType
 
+from .files import is_visible
 from .request import Request
 
 HEADER = struct.Struct("<II")   # kind, length
@@ -73,11 +76,22 @@ def write_all(descriptor: int, data: bytes) -> None:
             select.select([], [descriptor], [])
 
 
+def input_file() -> Path | None:
+    """Our stdin, if the guest can open it for itself."""
+    path = Path(os.readlink("/proc/self/fd/0"))
+    if path == Path(os.devnull):
+        return path
+    if is_visible(path) and os.path.samestat(path.stat(), os.fstat(0)):
+        return path
+    return None
+
+
 class Streams:
     """What our standard streams are, so that the command's can be the same."""
 
     def __init__(self) -> None:
         self.terminal = os.isatty(0) and os.isatty(1) and not in_background()
+        self.input_file = input_file()
         # One stream in the guest too, or the two would lose their order.
         self.merged = os.path.sameopenfile(1, 2)
 
@@ -86,6 +100,12 @@ class Streams:
             request.add("terminal", *struct.unpack("HH4x", window_size()))
         if self.merged:
             request.add("merge")
+        if self.input_file:
+            request.add("input", self.input_file, os.lseek(0, 0, os.SEEK_CUR))
+        # Given a pipe, perf reads or writes its data there instead of in perf.data.
+        for descriptor in (0, 1):
+            if not stat.S_ISFIFO(os.fstat(descriptor).st_mode):
+                request.add("socket", descriptor)
 
     @contextmanager
     def raw(self) -> Iterator[None]:
@@ -232,7 +252,8 @@ class Relay:
                 self.cleanup.enter_context(self.streams.raw())
                 self.handle(signal.SIGWINCH, lambda *_: self.send(
                     Kind.RESIZE, struct.pack("<HH", *struct.unpack("HH4x", window_size()))))
-            self.started = self.wants_input = True
+            self.started = True
+            self.wants_input = not self.streams.input_file
         elif kind == Kind.EXIT:
             self.status = int.from_bytes(data, "little")
         elif kind == Kind.FATAL:

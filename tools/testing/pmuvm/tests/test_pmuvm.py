@@ -97,6 +97,15 @@ class LikeEnv(Case):
         self.assertEqual(status, 42)
         self.assertTrue(out == data, "stdin did not come back whole")
 
+    def test_files_are_not_turned_into_pipes(self):
+        (self.directory / "in").write_text("skipped\nread\n")
+        with open(self.directory / "in") as source, open(self.directory / "out", "w") as sink:
+            source.seek(len("skipped\n"))
+            with start("--", "sh", "-c", "cat; test -p /dev/stdin || test -p /dev/stdout",
+                       stdin=source, stdout=sink) as process:
+                self.assertEqual(process.wait(PATIENCE), 1)
+        self.assertEqual((self.directory / "out").read_text(), "read\n")
+
     def test_a_missing_command(self):
         self.assertEqual(run("--", "no-such-command"),
                          (127, b"", b"pmuvm: no-such-command: command not found\n"))
@@ -184,10 +193,11 @@ class Files(Case):
     def test_the_host_reports_on_a_guests_recording(self):
         shutil.copy(SAMPLES / "cache_levels", self.directory)
         status, _, err = run("--", "perf", "mem", "record", "--", "./cache_levels", 200000,
-                             cwd=self.directory)
+                             cwd=self.directory, stdout=subprocess.DEVNULL)
         self.assertEqual(status, 0, err)
         report = subprocess.run(["perf", "mem", "report", "--stdio", "-s", "sym,symbol_daddr"],
-                                cwd=self.directory, capture_output=True, text=True, check=True)
+                                cwd=self.directory, stdin=subprocess.DEVNULL, capture_output=True,
+                                text=True, check=True)
         self.assertEqual(report.stderr, "")
         self.assertRegex(report.stdout, r"\[\.\] walk +\[\.\] huge_table")
         self.assertRegex(report.stdout, r"\[k\] clear_page")
