@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Small functions whose names say who calls them, for x86-64: main() calls f,
- * f calls f0 and f1, f0 calls f00 and f01, and so on, four levels deep. Any
- * other pair of caller and callee in a profile never existed.
+ * Small functions whose names say who calls them, for x86-64: main() calls fn,
+ * fn calls fn0 and fn1, fn0 calls fn00 and fn01, and so on, four levels deep.
+ * Any other pair of caller and callee in a profile never existed.
  *
  *   perf record -e instructions:upp --call-graph dwarf ./call_tree
  *   perf script -F ip,sym
@@ -10,7 +10,7 @@
  * Each has 25 instructions, a frame pointer and unwind information. Frames
  * differ in size, so that one cannot be unwound with another's rules.
  */
-void f(void);
+void fn(void);
 
 asm(".text\n"
 	".macro work count\n"
@@ -56,11 +56,11 @@ asm(".text\n"
 	"	.endif\n"
 	".endm\n"
 
-	"function f, 3\n");
+	"function fn, 3\n");
 
 int main(void)
 {
 	for (int i = 0; i < 30000; i++)
-		f();
+		fn();
 	return 0;
 }

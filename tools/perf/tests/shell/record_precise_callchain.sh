@@ -18,22 +18,22 @@ need_precise_samples
 #   shallow   per mille that do not reach main()
 #   depth     frames per 100 chains, less the marker and the exact ip before it
 measure() {
-	perf record -q -N -o perf.data -B -e "$1" -c 10007 -m 1024 --call-graph "$2" \
-		"$PERF_SAMPLES/call_tree"
+	record_sample call_tree -e "$1" -c 10007 -m 256 --call-graph "$2"
 	perf script -G -F ip,sym >ips
-	read -r samples false astray shallow depth < <(perf script --no-inline -F tid,ip,sym | awk '
+	perf script --no-inline -F tid,ip,sym >chains
+	read -r samples false astray shallow depth < <(awk '
 		function caller(name) {
-			return name == "f" ? "main" : substr(name, 1, length(name) - 1)
+			return name == "fn" ? "main" : substr(name, 1, length(name) - 1)
 		}
 		BEGIN { while ((getline <"ips") > 0) { ip[++n] = $1; sym[n] = $2 }; RS = "" }
-		sym[NR] ~ /^f[01]*$/ {
+		sym[NR] ~ /^fn[01]*$/ {
 			samples++
 			astray += $2 != ip[NR]
 			wrong = rooted = 0
 			for (i = $5 == "[skid]" ? 7 : 3; i <= NF && !rooted; i += 2) {
 				depth++
 				rooted = $i == "main"
-				if ($i ~ /^f[01]*$/ && i < NF && $(i + 2) != caller($i))
+				if ($i ~ /^fn[01]*$/ && i < NF && $(i + 2) != caller($i))
 					wrong = 1
 			}
 			false += wrong
@@ -43,7 +43,7 @@ measure() {
 			n = samples ? samples : 1
 			printf "%d %d %d %d %d\n", samples, 1000 * false / n, astray,
 			       1000 * shallow / n, 100 * depth / n
-		}')
+		}' chains)
 	echo "$1 $2: $samples samples, false $false, astray $astray, shallow $shallow, depth $depth"
 	expect_that "$1 $2: samples" "$samples > 900"
 }
@@ -51,13 +51,13 @@ measure() {
 # The same event without precision sets the standard.
 measure cycles:u fp
 plain_false=$false plain_depth=$depth
-measure cycles:pp fp
+measure cycles:upp fp
 expect "frame pointers: chains start at the exact ip" 0 "$astray"
 expect_that "frame pointers: false pairs" "$false <= $plain_false + 10"
 expect_that "frame pointers: depth" "$depth * 100 >= $plain_depth * 97"
 
-if perf check feature -q libdw-dwarf-unwind || perf check feature -q libunwind; then
-	measure cycles:pp dwarf,512
+if perf version --build-options | grep -Eq '(dwarf-unwind|libunwind): \[ *on'; then
+	measure cycles:upp dwarf,512
 	expect "DWARF: chains start at the exact ip" 0 "$astray"
 	expect_that "DWARF: false pairs" "$false < 10"
 	expect_that "DWARF: chains that stop short" "$shallow < 10"

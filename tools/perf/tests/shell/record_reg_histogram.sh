@@ -13,7 +13,6 @@ need_precise_samples
 # Before format 3, PEBS records the event after the overflow, which lengthens the period by one.
 [ "$PMUVM_CPU" = haswell ] && period=99 || period=100
 
-perf record -q -N -o perf.data -B -e br_inst_retired.near_call:up -c "$period" --intr-regs=rdx \
-	"$PERF_SAMPLES/memcpy_sizes"
+record_sample memcpy_sizes -e br_inst_retired.near_call:up -c "$period" --intr-regs=rdx
 expect "sizes" "8=200;16=300;24=350;100=100;1500=40;4096=10" "$(rows ireg:rdx/d -S memcpy@plt)"
 finish

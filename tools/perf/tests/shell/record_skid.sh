@@ -18,31 +18,24 @@ need_precise_samples
 # Only a model's skid is known.
 [ -n "${PMUVM_SKID-}" ] || exit 2
 
-perf record -q -N -o perf.data -B -e cycles:upp -c 10007 --skid -Idx "$PERF_SAMPLES/straight_line"
+record_sample straight_line -e cycles:upp -c 10007 --skid -Idx
 bytes=$((6 * (PMUVM_SKID + 1)))
 # IBS captures only the ip, so both values of DX are the interrupt's.
 [ -d /sys/bus/event_source/devices/ibs_op ] && added=0 || added=$((PMUVM_SKID * 4096))
 
-# Timer interrupts and the last return account for the few samples that fit neither.
-samples=0 ahead=0 behind=0 inexact=0
-IFS=';' read -ra report <<<"$(rows skid -S straight_line)"
-for row in "${report[@]}"; do
-	samples=$((samples + ${row#*=}))
-	case ${row%=*} in
-	"+$bytes") ahead=${row#*=} ;;
-	"$((bytes - 6000))") behind=${row#*=} ;;
-	n/a) inexact=${row#*=} ;;
-	esac
-done
-echo "${report[*]}"
-expect_that "samples" "$samples > 400 && $inexact * 10 < $samples"
-expect_that "the distance" "$ahead > $behind && $samples - $inexact - $ahead - $behind <= 1"
+perf report --stdio -q -t '|' -S straight_line -F sample,skid,ireg:dx/d,pmireg:dx/d >report
+read -r samples inexact ahead behind agree < <(awk -F ' *[|] *' -v bytes="$bytes" \
+	-v added="$added" '
+	{ samples += $1 }
+	$2 == "n/a" { inexact += $1 }
+	$2 == bytes - 6000 { behind += $1 }
+	$2 == bytes { ahead += $1; agree += $1 * (($4 - $3 + 2^32) % 2^32 == added) }
+	END { print samples + 0, inexact + 0, ahead + 0, behind + 0, agree + 0 }' report)
 
-# Unless the loop's last two instructions came in between, DX went up at every step.
-agree=0
-while read -r _ dx _ _ pmi_dx _ skid; do
-	[ "$skid" = "+$bytes" ] &&
-		(((${pmi_dx#DX:} - ${dx#DX:} & 0xffffffff) == added)) && agree=$((agree + 1))
-done < <(perf script -F iregs,pmiregs,skid)
+echo "$samples samples: $ahead at +$bytes, $behind at $((bytes - 6000)), $inexact n/a"
+expect_that "samples" "$samples > 400 && $inexact * 10 < $samples"
+# One sample's interrupt may come after the last return.
+expect_that "the distance" "$ahead > $behind && $samples - $inexact - $ahead - $behind <= 1"
+# DX stands still during the loop's last two instructions.
 expect_that "DX in both sets" "$agree * 100 >= $ahead * 99"
 finish

@@ -31,9 +31,15 @@ write_samples() {
 	python3 -B "$testlib/write_samples.py" "$@" || exit 1
 }
 
+# record_sample PROGRAM OPTIONS...: without the preparations that are slow under emulation
+record_sample() {
+	perf record -q -N -B --no-bpf-event --synth=no -o perf.data "${@:2}" "$PERF_SAMPLES/$1"
+}
+
 # Skips the test unless there are precise events, and samples/perf has been built.
 need_precise_samples() {
 	[ -d "${PERF_SAMPLES-}" ] || exit 2
-	grep -qs '[23]' /sys/bus/event_source/devices/cpu*/caps/max_precise ||
-		[ -d /sys/bus/event_source/devices/ibs_op ] || exit 2
+	[ -n "${PMUVM_CPU-}" ] && return
+	perf record -q -N -B -o perf.data -e cycles:pp true && perf evlist | grep -q cycles ||
+		exit 2
 }
