@@ -57,6 +57,8 @@ def machine(options: Options) -> Machine:
         qemu += ["-accel", "tcg,thread=multi"]
     else:
         qemu += ["-accel", "tcg,thread=single", "-icount", "shift=0"]
+    # Calibration is slow, and fails on a busy host. The Intel CPUs tell their clock in CPUID.
+    if CPUS[cpu].startswith("AMD"):
         arguments.append("tsc_early_khz=1000000")
 
     environment = {"PMUVM_CPU": cpu}

@@ -33,6 +33,7 @@ void pmu_counter_settle(X86PMU *pmu, PMUCounter *c)
     t.count = c->counted;
     t.aux = c->forgotten;
     pmu_truth_write(&t);
+    pmu_truth_flush();
     c->counted = c->forgotten = 0;
 }
 

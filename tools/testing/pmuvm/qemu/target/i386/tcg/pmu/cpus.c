@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The modelled CPUs: -cpu pmu-NAME[,skid=N][,seed=N][,truth=FILE][,profile=FILE]
+ * The modelled CPUs:
+ *   -cpu pmu-NAME[,skid=N][,seed=N][,truth=FILE][,profile=FILE]
  *
  * Each has the family and model by which a guest chooses its PMU driver, and
  * those instruction set extensions of the real CPU that TCG runs well.
+ * Even the old Intel ones tell their clock in CPUID leaves 15h and 16h, since
+ * a guest's own calibration is slow, and fails when the host is busy.
  */
 
 #include "qemu/osdep.h"
@@ -21,21 +24,21 @@ static const PMUModel models[] = {
     {
         .name = "core2", .description = "Core 2 (Penryn)",
         .vendor = &pmu_intel, .family = 6, .model = 0x17, .stepping = 10,
-        .isa = ISA_SSE41, .max_leaf = 0xa, .max_ext_leaf = 0x80000008,
+        .isa = ISA_SSE41, .max_leaf = 0x16, .max_ext_leaf = 0x80000008,
         .version = 2, .nr_general = 2, .nr_fixed = 3, .width = 40,
         .events = { pmu_events_intel, pmu_events_core2 },
         .pebs_format = 0, .pebs_counters = 0x1,
     }, {
         .name = "nehalem", .description = "Nehalem",
         .vendor = &pmu_intel, .family = 6, .model = 0x1a, .stepping = 5,
-        .isa = ISA_SSE42, .max_leaf = 0xb, .max_ext_leaf = 0x80000008,
+        .isa = ISA_SSE42, .max_leaf = 0x16, .max_ext_leaf = 0x80000008,
         .version = 3, .nr_general = 4, .nr_fixed = 3, .width = 48,
         .events = { pmu_events_intel, pmu_events_nehalem },
         .pebs_format = 1, .pebs_counters = 0xf,
     }, {
         .name = "haswell", .description = "Haswell",
         .vendor = &pmu_intel, .family = 6, .model = 0x3c, .stepping = 3,
-        .isa = ISA_AVX2, .max_leaf = 0xd, .max_ext_leaf = 0x80000008,
+        .isa = ISA_AVX2, .max_leaf = 0x16, .max_ext_leaf = 0x80000008,
         .version = 3, .nr_general = 4, .nr_fixed = 3, .width = 48,
         .events = { pmu_events_intel, pmu_events_since_haswell,
                     pmu_events_haswell },
@@ -43,7 +46,7 @@ static const PMUModel models[] = {
     }, {
         .name = "skylake", .description = "Skylake",
         .vendor = &pmu_intel, .family = 6, .model = 0x5e, .stepping = 3,
-        .isa = ISA_ADX, .max_leaf = 0xd, .max_ext_leaf = 0x80000008,
+        .isa = ISA_ADX, .max_leaf = 0x16, .max_ext_leaf = 0x80000008,
         .version = 4, .nr_general = 4, .nr_fixed = 3, .width = 48,
         .events = { pmu_events_intel, pmu_events_since_haswell,
                     pmu_events_haswell },
@@ -51,7 +54,7 @@ static const PMUModel models[] = {
     }, {
         .name = "icelake", .description = "Ice Lake server",
         .vendor = &pmu_intel, .family = 6, .model = 0x6a, .stepping = 6,
-        .isa = ISA_ADX, .max_leaf = 0xd, .max_ext_leaf = 0x80000008,
+        .isa = ISA_ADX, .max_leaf = 0x16, .max_ext_leaf = 0x80000008,
         .version = 5, .nr_general = 8, .nr_fixed = 4, .width = 48,
         .events = { pmu_events_intel, pmu_events_since_haswell,
                     pmu_events_icelake },
@@ -59,7 +62,7 @@ static const PMUModel models[] = {
     }, {
         .name = "sapphirerapids", .description = "Sapphire Rapids",
         .vendor = &pmu_intel, .family = 6, .model = 0x8f, .stepping = 8,
-        .isa = ISA_ADX, .max_leaf = 0xd, .max_ext_leaf = 0x80000008,
+        .isa = ISA_ADX, .max_leaf = 0x16, .max_ext_leaf = 0x80000008,
         .version = 5, .nr_general = 8, .nr_fixed = 4, .width = 48,
         .events = { pmu_events_intel, pmu_events_since_haswell,
                     pmu_events_sapphirerapids },
@@ -123,13 +126,13 @@ static const struct {
 };
 
 /* CPUID describes the caches of memory.c, so a guest can size its tests. */
-#define CACHE(kind, n, bytes, ways) &(CPUCacheInfo) {               \
+#define CACHE(kind, n, bytes, ways) (&(CPUCacheInfo) {              \
         .type = kind, .level = n, .size = bytes,                    \
         .line_size = PMU_LINE_SIZE, .associativity = ways,          \
         .sets = (bytes) / PMU_LINE_SIZE / (ways), .partitions = 1,  \
         .lines_per_tag = 1, .self_init = true,                      \
         .share_level = CPU_TOPOLOGY_LEVEL_CORE,                     \
-    }
+    })
 
 static const CPUCaches caches = {
     .l1d_cache = CACHE(DATA_CACHE, 1, PMU_L1_SIZE, PMU_L1_WAYS),
@@ -304,7 +307,7 @@ static void pmu_cpu_register_types(void)
     for (int i = 0; i < ARRAY_SIZE(models); i++) {
         g_autofree char *name = g_strdup_printf(X86_CPU_TYPE_NAME("pmu-%s"),
                                                 models[i].name);
-        TypeInfo info = {
+        const TypeInfo info = {
             .name = name,
             .parent = TYPE_PMU_CPU,
             .class_init = pmu_model_class_init,

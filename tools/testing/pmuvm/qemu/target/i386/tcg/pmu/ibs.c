@@ -87,7 +87,7 @@ FIELD(OP_DATA3, TLB_LATENCY, 48, 16)
 /* There is no instruction cache; every fetch takes this long. */
 #define FETCH_LATENCY       4
 
-static bool is_zen4(X86PMU *pmu)
+static bool is_zen4(const X86PMU *pmu)
 {
     return FIELD_EX32(pmu->model->ibs_caps, CAPS, ZEN4);
 }

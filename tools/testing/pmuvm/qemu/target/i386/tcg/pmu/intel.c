@@ -5,6 +5,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "qemu/timer.h"
 #include "pmu.h"
 
 #define IA32_PMC0                   0x0c1
@@ -62,6 +63,12 @@ static void intel_cpuid(X86PMU *pmu, uint32_t leaf, uint32_t *eax,
         *ebx = 0;
         *ecx = m->version >= 5 ? MAKE_64BIT_MASK(0, m->nr_fixed) : 0;
         *edx = m->nr_fixed | m->width << 5;
+    } else if (leaf == 0x15) {
+        /* The TSC is 1/1 of the crystal, which also drives the APIC's timer. */
+        *eax = *ebx = 1;
+        *ecx = NANOSECONDS_PER_SECOND;
+    } else if (leaf == 0x16) {
+        *eax = *ebx = NANOSECONDS_PER_SECOND / 1000000;
     }
 }
 

@@ -30,7 +30,7 @@ static void check_written(bool ok)
 
 bool pmu_truth_open(const char *path, Error **errp)
 {
-    static char buffer[256 * KiB];
+    static char buffer[400 * sizeof(PMUTruth)];
     PMUTruth header = {
         .type = TRUTH_HEADER,
         .flags = TRUTH_MAGIC,
