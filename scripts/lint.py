@@ -20,8 +20,8 @@ STANDALONE = ("samples/", "tools/testing/pmuvm/guest/")
 
 # Advice that assumes the kernel's headers, or that the C library's names would draw.
 NOT_FOR_USER_SPACE = ["BIT_MACRO", "CAMELCASE", "PREFER_DEFINED_ATTRIBUTE_MACRO",
-                      "MACRO_ARG_REUSE", "SSCANF_TO_KSTRTO", "STRCPY", "STRLCPY", "STRNCPY",
-                      "VOLATILE"]
+                      "INCLUDE_LINUX", "MACRO_ARG_REUSE", "SSCANF_TO_KSTRTO", "STRCPY", "STRLCPY",
+                      "STRNCPY", "VOLATILE"]
 
 
 def run(command: Command, cwd: Path = cache.REPO, stdin: str = "",
@@ -39,13 +39,12 @@ def each(check: Callable[[str], str], names: Iterable[str]) -> str:
         return "".join(pool.map(check, names))
 
 
-def remembered(command: Command, name: str, cwd: Path = cache.REPO, stdin: str = "") -> str:
+def remembered(command: Command, name: str, cwd: Path, stdin: str = "") -> str:
     """Like run(), for a slow tool that looks at one file: a clean file is not checked again."""
     stamp = cache.ROOT / "lint" / cache.digest(*map(str, command), read(cache.REPO / name))
     if stamp.exists():
         return ""
-    # checkpatch would take this repository for the kernel's.
-    if not (said := run(command, cwd, stdin, {"GIT_DIR": "none"})):
+    if not (said := run(command, cwd, stdin)):
         stamp.parent.mkdir(exist_ok=True)
         stamp.touch()
     return said
@@ -60,6 +59,11 @@ def warnings_in(log: Path, names: list[str]) -> str:
 
 
 def checkpatch(names: list[str]) -> str:
+    # It leaves a cache in its directory, and its rules go by the path from there.
+    mirror = cache.WORK / "obj" / "checkpatch"
+    for top in {Path(name).parts[0] for name in names}:
+        cache.link(mirror / top, cache.REPO / top)
+
     def check(name: str) -> str:
         in_model = name.startswith(MODEL)
         base = sources.qemu() if in_model else sources.linux()
@@ -77,11 +81,11 @@ def checkpatch(names: list[str]) -> str:
                 ignored += ["SPDX_LICENSE_TAG"]
             command += ["--strict", "--show-types", f"--ignore={','.join(ignored)}"]
         if not patch:
-            return remembered([*command, "--file", name], name)
+            return remembered([*command, "--file", name], name, mirror)
         # As `make series` will write it, less the files that are checked on their own.
         text = f"Subject: {patch.message}---\n{patch.diff}"
         return re.sub(r"^(-|Your patch)?:", f"{name}:",
-                      remembered([*command, "-"], name, stdin=text), flags=re.M)
+                      remembered([*command, "-"], name, mirror, text), flags=re.M)
 
     return each(check, names)
 

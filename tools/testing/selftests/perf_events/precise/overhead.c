@@ -294,7 +294,7 @@ static __u64 number(const char *text, __u64 most)
 	__u64 value = strtoull(text, &end, 10);
 
 	if (*end || !value || value > most)
-		errx(KSFT_FAIL, "'%s' is not a number from 1 to %llu", text, most);
+		errx(KSFT_FAIL, "'%s' is not between 1 and %llu", text, most);
 	return value;
 }
 
