@@ -28,26 +28,26 @@ static int scripted_open(struct perf_event_attr *attr)
 	bool cycles = attr->config == PERF_COUNT_HW_CPU_CYCLES;
 
 	if (attr->exact_only && kernel.stock)
-		return EINVAL;
+		return -EINVAL;
 	if (kernel.paranoid > 2 || (kernel.paranoid == 2 && !attr->exclude_kernel))
-		return EACCES;
+		return -EACCES;
 	if (attr->type == PERF_TYPE_SOFTWARE)
-		return attr->exact_only ? EOPNOTSUPP : 0;
+		return attr->exact_only ? -EOPNOTSUPP : 0;
 	if (kernel.no_pmu)
-		return ENOENT;
+		return -ENOENT;
 	if (!attr->precise_ip)
-		return attr->exact_only ? EOPNOTSUPP : 0;
+		return attr->exact_only ? -EOPNOTSUPP : 0;
 
 	if (kernel.ibs) {
 		if (attr->precise_ip == 3 && !attr->exact_only)
-			return EOPNOTSUPP;
+			return -EOPNOTSUPP;
 		if (!cycles)
-			return ENOENT;
-		return kernel.stock && attr->exclude_kernel ? EINVAL : 0;
+			return -ENOENT;
+		return kernel.stock && attr->exclude_kernel ? -EINVAL : 0;
 	}
 	if (attr->precise_ip > kernel.max_level || (attr->exact_only && kernel.max_level < 2))
-		return EOPNOTSUPP;
-	return cycles ? 0 : EINVAL;
+		return -EOPNOTSUPP;
+	return cycles ? 0 : -EINVAL;
 }
 
 enum { USER_ONLY = 1, EXACT_ONLY = 2, BRANCHES = 4 };
@@ -79,14 +79,14 @@ static int test__obstacles(struct test_suite *test __maybe_unused, int subtest _
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const bool branches = cases[i].flags & BRANCHES;
 		const struct precise_machine machine = {
 			.try_open = scripted_open,
 			.has_ibs = cases[i].kernel.ibs,
 		};
 		const struct perf_event_attr attr = {
 			.type = PERF_TYPE_HARDWARE,
-			.config = cases[i].flags & BRANCHES ? PERF_COUNT_HW_BRANCH_INSTRUCTIONS :
-							      PERF_COUNT_HW_CPU_CYCLES,
+			.config = branches ? PERF_COUNT_HW_BRANCH_MISSES : PERF_COUNT_HW_CPU_CYCLES,
 			.exclude_kernel = !!(cases[i].flags & USER_ONLY),
 			.exact_only = !!(cases[i].flags & EXACT_ONLY),
 		};
@@ -94,7 +94,7 @@ static int test__obstacles(struct test_suite *test __maybe_unused, int subtest _
 			.attr = &attr,
 			.level = cases[i].level,
 			.core = true,
-			.ibs = machine.has_ibs && !(cases[i].flags & BRANCHES),
+			.ibs = machine.has_ibs && !branches,
 		};
 		enum precise_obstacle got;
 		unsigned int best;
@@ -121,7 +121,7 @@ static int test__messages(struct test_suite *test __maybe_unused, int subtest __
 		precise_obstacle__explain(obstacles[i], "cycles:pp", 0, msg, sizeof(msg));
 		TEST_ASSERT_VAL("names the event", strstr(msg, "cycles:pp"));
 		for (size_t j = 0; j < ARRAY_SIZE(words); j++)
-			TEST_ASSERT_VAL("names its cause alone", !strstr(msg, words[j]) == (i != j));
+			TEST_ASSERT_VAL("only its cause", !strstr(msg, words[j]) == (i != j));
 	}
 	return TEST_OK;
 }

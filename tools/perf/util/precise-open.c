@@ -144,7 +144,7 @@ int precise_obstacle__explain(enum precise_obstacle obstacle, const char *name,
 	case PRECISE_NO_PMU:
 		if (precise_machine__is_virtual()) {
 			cause = " is not supported: this virtual machine has no PMU";
-			advice = "Use a timer (-e cpu-clock), or an emulated PMU (pmuvm -- perf ...).";
+			advice = "Use a timer (-e cpu-clock), or emulate a PMU (pmuvm -- perf).";
 		} else {
 			cause = " is not supported: the kernel found no PMU";
 			advice = "Use a timer (-e cpu-clock). 'dmesg | grep -i perf' may say why.";

@@ -23,7 +23,7 @@ static int local_try_open(struct perf_event_attr *attr)
 	int fd = sys_perf_event_open(attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 
 	if (fd < 0)
-		return errno;
+		return -errno;
 	close(fd);
 	return 0;
 }
@@ -83,7 +83,7 @@ static struct perf_event_attr plain_event(u32 type, u64 config)
 
 static bool denied(int err)
 {
-	return err == EACCES || err == EPERM;
+	return err == -EACCES || err == -EPERM;
 }
 
 /**
@@ -97,7 +97,7 @@ bool precise_machine__knows_exact_only(const struct precise_machine *machine)
 	struct perf_event_attr attr = plain_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 
 	attr.exact_only = 1;
-	return machine->try_open(&attr) != EINVAL;
+	return machine->try_open(&attr) != -EINVAL;
 }
 
 /**
@@ -116,7 +116,7 @@ enum precise_obstacle precise_machine__obstacle(const struct precise_machine *ma
 		return PRECISE_NO_PERMISSION;
 	if (machine->has_ibs)
 		return PRECISE_UNEXPLAINED;
-	if (err == ENOENT || err == ENODEV || err == ENXIO)
+	if (err == -ENOENT || err == -ENODEV || err == -ENXIO)
 		return PRECISE_NO_PMU;
 	if (err)
 		return PRECISE_UNEXPLAINED;

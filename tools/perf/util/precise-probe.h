@@ -23,7 +23,7 @@ enum precise_obstacle {
 
 /**
  * struct precise_machine - the kernel and the PMU to ask
- * @try_open: opens and closes an event; returns 0 or an errno
+ * @try_open: opens and closes an event; returns 0 or a negative errno
  * @has_ibs: precise core events go to IBS
  */
 struct precise_machine {

@@ -74,7 +74,7 @@ test_annotate() {
 			return 0;
 		}
 	EOF
-	cc -o touch touch.c || exit 1
+	cc touch.c -o touch || exit 1
 	perf record -q --per-thread -e page-faults:u -c 1 -o - ./touch >plain.data
 	synthesize --mark-exact <plain.data >perf.data
 

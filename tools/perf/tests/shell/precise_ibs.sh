@@ -68,6 +68,30 @@ test_clockid() {
 	expect "with that clock" 1 "$(perf evlist -v | grep -c 'use_clockid: 1.*clockid: 1')"
 }
 
+# top OPTION...: the kinds of sample in perf top's first screen that has any
+top() {
+	local program viewer
+
+	./prog 1000000000 >/dev/null &
+	program=$!
+	rm -f keys screen
+	mkfifo keys screen
+	exec 7<>keys
+	perf top --stdio -d 1 --no-bpf-event -e cycles:upp -c 131072 -p $program -s exact "$@" \
+		<keys >screen 2>err &
+	viewer=$!
+	sed -n '/%.*exact *$/,/PerfTop/ { p; /PerfTop/q; }' screen |
+		grep -v PerfTop | grep -Eo '(in)?exact' | sort -u | xargs
+	kill $viewer $program 2>/dev/null
+	wait
+	exec 7>&-
+}
+
+test_top() {
+	expect "perf top" "exact inexact" "$(top)"
+	expect "perf top --exact-only" exact "$(top --exact-only)"
+}
+
 test_both_views
 exact_only -e cycles:ppp
 expect ":ppp" "asked for 3, got 3 (IBS), exact samples only" "$(line precise log)"
@@ -77,6 +101,7 @@ if [ "$PMUVM_CPU" = zen4 ]; then
 	test_highest
 	test_user_only
 	test_clockid
+	test_top
 	refused "an event that IBS lacks" "instructions:pp: no precise sampling of this event" \
 		perf record -e instructions:pp true
 fi

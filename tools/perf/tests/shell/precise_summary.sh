@@ -52,11 +52,9 @@ test_stored() {
 		synthesize --totals --summary good $order >stored.data
 		info - <stored.data
 		expect "from standard input $order" "$(cat want)" "$(cat said)"
+		perf inject -i - -o - <stored.data 2>/dev/null | info -
+		expect "through perf inject $order" "$(cat want)" "$(cat said)"
 	done
-
-	synthesize --totals --summary good >stored.data
-	perf inject -i - -o - <stored.data 2>/dev/null | info -
-	expect "through perf inject" "$(cat want)" "$(cat said)"
 
 	perf report -D -i stored.data >said 2>&1
 	expect_text "report -D dumps it" "^\.\.\. lost_ring_full:.310$" said
@@ -76,6 +74,7 @@ test_corrupt() {
 }
 
 # A software event takes any level, which gets a summary out of any machine.
+# shellcheck disable=SC2016
 timer() {
 	perf record -N -o perf.data -e cpu-clock:upp -c 200000 "$@" -- \
 		sh -c 'i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done'
@@ -125,6 +124,23 @@ test_recorded() {
 	expect "an event that is not precise has none" "" "$(summary_of log)"
 }
 
+# perf is stopped for a while, so that its ring of one page must overflow.
+test_full_ring() {
+	local lost
+
+	# shellcheck disable=SC2016
+	perf record -N -o perf.data -e cpu-clock:upp -c 200000 -m 1 -- sh -c \
+		'kill -STOP $PPID; i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done
+		 kill -CONT $PPID' 2>log
+	lost=$(number lost " ring buffer full" log)
+	expect_that "a full ring is told" "$lost > 0"
+	expect "as the kernel's total, once" "$lost" \
+		"$(perf script -F tid --show-lost-events 2>/dev/null |
+		   awk '/a total/ { n += $4 } END { print n }')"
+	info perf.data
+	expect "and the file agrees" "$(summary_of log)" "$(cat said)"
+}
+
 test_switch_output() {
 	local file sum=0
 
@@ -144,5 +160,6 @@ test_show_lost_events
 test_stored
 test_corrupt
 test_recorded
+test_full_ring
 test_switch_output
 finish

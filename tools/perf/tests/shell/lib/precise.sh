@@ -7,6 +7,9 @@ preciselib=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 # shellcheck source=expect.sh
 . "$preciselib/expect.sh"
 
+# perf would read a pipe there in place of perf.data.
+exec </dev/null
+
 synthesize() {
 	python3 "$preciselib/precise_file.py" "$@"
 }
