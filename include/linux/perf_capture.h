@@ -8,7 +8,8 @@
  *	perf_batch_begin()
  *	for each record, and each event that it names:
  *		perf_batch_open()	on the event's first record
- *		fill in perf_batch_next(), then perf_batch_add()
+ *		fill in perf_batch_next()
+ *		perf_capture_can_stage() ? perf_batch_add() : perf_capture_deliver()
  *	perf_batch_end()
  *	for each event that was opened:
  *		perf_capture_account()
@@ -23,7 +24,7 @@
 
 #ifdef CONFIG_PERF_CAPTURE
 
-/* struct perf_arch_regs, which starts with "struct pt_regs regs", and perf_arch_ext_regs() */
+/* struct perf_arch_regs, which starts with "struct pt_regs regs" */
 #include <asm/perf_capture.h>
 
 /* What a driver says about a capture; exactly one of the first two is set. */
@@ -83,11 +84,15 @@ struct perf_capture_source {
 
 /**
  * struct perf_capture - what the hardware captured at one instant, for one event
- * @data: the driver calls perf_sample_data_init(), then sets ->ip, and each of
- *	->addr, ->weight, ->data_src and ->txn that the event asks for; ->time
- *	too, if it promised that to perf_batch_open(). It adds raw data, branches
- *	and a physical address in the usual way, with their sample_flags.
- * @hw: the registers; needed only if perf_capture_wants_regs()
+ * @data: the driver sets ->ip and ->period, and each of ->addr, ->weight,
+ *	->data_src and ->txn that the event asks for; ->time too, if it promised
+ *	that to perf_batch_open(). Before perf_capture_deliver() it also calls
+ *	perf_sample_data_init(), and adds raw data, branches and a physical
+ *	address in the usual way.
+ * @hw: the registers. perf_capture_deliver() needs all of them, and
+ *	perf_batch_add() those that the event asks for and that are not in @record.
+ * @record: the hardware's record, if the driver gave a struct perf_record_map;
+ *	it is read as late as perf_batch_end()
  * @header: the core's
  * @abi: the core's
  * @precise: the core's
@@ -95,27 +100,43 @@ struct perf_capture_source {
 struct perf_capture {
 	struct perf_sample_data		data;
 	struct perf_arch_regs		hw;
+	const void			*record;
 	struct perf_event_header	header;
 	u64				abi;
 	struct perf_precise		*precise;
 };
 
+/**
+ * struct perf_record_map - the registers that can be copied straight from a record
+ * @key: not 0; two maps with one key are equal
+ * @known: a mask of perf's register ids
+ * @word: for each of those, the 64-bit word of the record that holds it
+ */
+struct perf_record_map {
+	u64	key;
+	u64	known;
+	u8	word[64];
+};
+
 /* The header, twelve other fields, and two register sets with their ABI words */
-#define PERF_LAYOUT_WORDS	(13 + 2 * 33)
-#define PERF_LAYOUT_EXT_WORDS	32
+#define PERF_LAYOUT_WORDS	(13 + 33 + 65)
+#define PERF_LAYOUT_SPANS	12
 
 /**
  * struct perf_layout - the template from which an event's samples are written
- * @header: of an exact sample, without its mode
- * @nr: words that come from the capture; 0 if the event has no fixed layout
- * @nr_ext: words that follow, and come from the capture's extended registers
+ * @header: of an exact sample, without its mode; its size is 0 if there is no template
+ * @key: of the struct perf_record_map that it was made for, or 0
+ * @uses_hw: whether some register comes from perf_capture::hw
+ * @spans: the lengths of the runs of words that come from the capture and from its
+ *	record by turns, up to a 0
  * @from: for each word, its byte offset there
  */
 struct perf_layout {
 	struct perf_event_header	header;
-	u16				nr;
-	u16				nr_ext;
-	u16				from[PERF_LAYOUT_WORDS + PERF_LAYOUT_EXT_WORDS];
+	u64				key;
+	bool				uses_hw;
+	u8				spans[PERF_LAYOUT_SPANS + 1];
+	u16				from[PERF_LAYOUT_WORDS];
 };
 
 /**
@@ -137,17 +158,17 @@ struct perf_ledger {
  * struct perf_precise - the core's state for an event with a precise source
  * @event: the event
  * @source: as the driver declared it
- * @divert: flags that send a capture to perf_capture_divert() in this batch
+ * @divert: flags that keep a capture from being staged in this batch
  * @fill: PERF_FILL_* for this batch
  * @staged: whether this batch may use the staged writer
  * @rb: where it would write
- * @pid: this and the next five are the fields that a whole batch shares
- * @tid: see @pid
- * @cpu: see @pid
- * @id: see @pid
- * @time: see @pid
- * @user_abi: see @pid
- * @special: flags that always need perf_capture_divert()
+ * @counts_samples: whether the ring must count them, for attr.wakeup_events
+ * @tid: this and the next four are the fields that a whole batch shares
+ * @cpu: see @tid
+ * @id: see @tid
+ * @time: see @tid
+ * @user_abi: see @tid
+ * @special: flags that always keep a capture from being staged
  * @layout: the template
  * @ledger: this event's own records
  * @departed: those of children that are gone; under child_mutex
@@ -159,7 +180,7 @@ struct perf_ledger {
  * @tune_records: records since @tune_start, in frequency mode
  * @tune_start: when the period was last programmed
  *
- * Drivers read only @event, @source, @staged and @user_abi.
+ * Drivers read only @event, @source, @staged, @user_abi and @layout.uses_hw.
  */
 struct perf_precise {
 	struct perf_event		*event;
@@ -169,7 +190,9 @@ struct perf_precise {
 	unsigned int			fill;
 	bool				staged;
 	struct perf_buffer		*rb;
-	u32				pid, tid, cpu;
+	bool				counts_samples;
+	typeof_member(struct perf_sample_data, tid_entry) tid;
+	typeof_member(struct perf_sample_data, cpu_entry) cpu;
 	u64				id, time, user_abi;
 
 	unsigned int			special;
@@ -193,7 +216,8 @@ struct perf_precise {
  * @first: the oldest capture that is not yet written
  * @next: the one to fill in
  * @rb: the ring of the captures from @first to @next
- * @chunk: how many bytes one reservation in it may take
+ * @largest: the size of the largest sample of the events opened so far
+ * @chunk: the bytes after which one more sample might not fit a reservation in @rb
  * @room: how many of those are left
  */
 struct perf_batch {
@@ -201,7 +225,7 @@ struct perf_batch {
 	struct perf_capture	*stage, *end;
 	struct perf_capture	*first, *next;
 	struct perf_buffer	*rb;
-	int			chunk, room;
+	int			largest, chunk, room;
 };
 
 /* What the driver must do with an event after a drain */
@@ -215,11 +239,12 @@ int perf_capture_attach(struct perf_event *event, const struct perf_capture_sour
 void perf_capture_detach(struct perf_event *event);
 void perf_capture_seed_regs(struct perf_batch *batch, struct perf_event *event,
 			    struct pt_regs *regs);
-void perf_capture_divert(struct perf_batch *batch, struct perf_precise *precise,
-			 unsigned int flags);
+void perf_capture_deliver(struct perf_batch *batch, struct perf_precise *precise,
+			  unsigned int flags);
 void perf_capture_lose(struct perf_precise *precise, enum perf_lost_reason reason);
 
-void perf_batch_open(struct perf_batch *batch, struct perf_precise *precise, bool has_time);
+void perf_batch_open(struct perf_batch *batch, struct perf_precise *precise, bool has_time,
+		     const struct perf_record_map *map);
 void perf_batch_start_chunk(struct perf_batch *batch, struct perf_buffer *rb);
 void perf_batch_flush(struct perf_batch *batch);
 
@@ -228,6 +253,8 @@ enum perf_capture_verdict perf_capture_account(struct perf_precise *precise,
 void perf_capture_started(struct perf_precise *precise);
 unsigned int perf_capture_batch_limit(struct perf_precise *precise, unsigned int events,
 				      bool crowded);
+
+void perf_capture_update_userpage(struct perf_event *event);
 
 void perf_capture_set_drain(void (*drain)(void));
 void perf_capture_drain(void);
@@ -249,6 +276,7 @@ static inline void perf_batch_begin(struct perf_batch *batch, struct perf_captur
 	batch->first = stage;
 	batch->next = stage;
 	batch->rb = NULL;
+	batch->largest = 0;
 }
 
 /**
@@ -274,65 +302,54 @@ static inline struct perf_capture *perf_batch_next(struct perf_batch *batch)
 }
 
 /**
- * perf_capture_wants_regs - whether an event's captures need registers in this batch
- * @precise: an event that has been opened in it
+ * perf_capture_can_stage - whether a capture goes to the ring as it is
+ * @precise: an event that has been opened in this drain
+ * @flags: the capture's PERF_CAPTURE_*
  *
- * BPF programs and overflow handlers get registers without asking for them.
- * A driver that does not overwrite every register, or whose event is not
- * ->staged, starts with perf_capture_seed_regs().
- *
- * Return: true if perf_capture::hw must be filled in.
+ * Return: true for perf_batch_add(), false for perf_capture_deliver().
  */
-static inline bool perf_capture_wants_regs(struct perf_precise *precise)
+static __always_inline bool perf_capture_can_stage(const struct perf_precise *precise,
+						   unsigned int flags)
 {
-	return !precise->staged || precise->fill & PERF_FILL_ABI;
+	return likely(!(flags & precise->divert));
 }
 
 /**
- * perf_batch_add - hand over the capture from perf_batch_next()
+ * perf_batch_add - stage the capture from perf_batch_next()
  * @batch: the drain
  * @precise: whose it is
  * @flags: PERF_CAPTURE_*
- *
- * Extended registers are read in place, as late as perf_batch_end().
  */
 static __always_inline void perf_batch_add(struct perf_batch *batch,
 					   struct perf_precise *precise, unsigned int flags)
 {
 	struct perf_capture *capture = batch->next;
-	int size = precise->layout.header.size;
-
-	if (unlikely(flags & precise->divert)) {
-		perf_capture_divert(batch, precise, flags);
-		return;
-	}
+	unsigned int fill = precise->fill;
 
 	capture->precise = precise;
 	capture->header = precise->layout.header;
 	capture->header.misc ^= flags & (PERF_CAPTURE_KERNEL | PERF_CAPTURE_USER |
 					 PERF_CAPTURE_INEXACT);
-	capture->data.tid_entry.pid = precise->pid;
-	capture->data.tid_entry.tid = precise->tid;
-	if (precise->fill) {
-		capture->abi = flags & PERF_CAPTURE_USER ? precise->user_abi :
-							   PERF_SAMPLE_REGS_ABI_KERNEL;
-		if (precise->fill & PERF_FILL_TIME)
-			capture->data.time = precise->time;
-		if (precise->fill & PERF_FILL_IDS) {
+	capture->data.tid_entry = precise->tid;
+	if (fill) {
+		capture->abi = precise->user_abi;
+		if (unlikely(flags & PERF_CAPTURE_KERNEL))
+			capture->abi = PERF_SAMPLE_REGS_ABI_KERNEL;
+		if (unlikely(fill & (PERF_FILL_TIME | PERF_FILL_IDS))) {
+			if (fill & PERF_FILL_TIME)
+				capture->data.time = precise->time;
 			capture->data.id = precise->id;
 			capture->data.stream_id = precise->event->id;
-			capture->data.cpu_entry.cpu = precise->cpu;
-			capture->data.cpu_entry.reserved = 0;
+			capture->data.cpu_entry = precise->cpu;
 		}
 	}
 
-	if (unlikely(precise->rb != batch->rb || size > batch->room))
+	if (unlikely(precise->rb != batch->rb))
 		perf_batch_start_chunk(batch, precise->rb);
-	batch->room -= size;
-	batch->next = capture + 1;
+	batch->next = ++capture;
+	batch->room -= precise->layout.header.size;
 
-	/* Writing now, not on the next capture, lets the next chunk have the whole stage. */
-	if (unlikely(size > batch->room || batch->next == batch->end)) {
+	if (unlikely(batch->room < 0 || capture == batch->end)) {
 		perf_batch_flush(batch);
 		batch->first = batch->stage;
 		batch->next = batch->stage;
@@ -343,6 +360,11 @@ static __always_inline void perf_batch_add(struct perf_batch *batch,
 
 static inline void perf_capture_detach(struct perf_event *event) { }
 static inline void perf_capture_drain(void) { }
+
+static inline void perf_capture_update_userpage(struct perf_event *event)
+{
+	perf_event_update_userpage(event);
+}
 
 #endif /* CONFIG_PERF_CAPTURE */
 #endif /* _LINUX_PERF_CAPTURE_H */

@@ -28,39 +28,52 @@ static bool only_writes_to_ring(struct perf_event *event)
  * @batch: the drain
  * @precise: the event
  * @has_time: whether the driver will give each capture its local_clock() time
+ * @map: where registers stand in its records, or NULL
  */
-void perf_batch_open(struct perf_batch *batch, struct perf_precise *precise, bool has_time)
+void perf_batch_open(struct perf_batch *batch, struct perf_precise *precise, bool has_time,
+		     const struct perf_record_map *map)
 {
-	struct perf_sample_data *scratch = &perf_batch_next(batch)->data;
+	struct perf_sample_data *shared = &perf_batch_next(batch)->data;
 	struct perf_event *event = precise->event;
 	u64 type = event->attr.sample_type;
+	unsigned int fill = 0;
+	int size;
+
+	if (map && unlikely(map->key != precise->layout.key))
+		perf_layout_init(&precise->layout, event, map);
+	size = precise->layout.header.size;
 
 	precise->rb = perf_event_ring(event);
-	precise->staged = precise->layout.nr && precise->rb && only_writes_to_ring(event);
-	precise->divert = precise->staged ? precise->special : UINT_MAX;
-	precise->fill = 0;
+	precise->staged = size && precise->rb && only_writes_to_ring(event);
+	precise->divert = precise->special;
+	if (!precise->staged) {
+		precise->divert = UINT_MAX;
+		type &= PERF_SAMPLE_TIME;
+	} else if (size > batch->largest) {
+		/* Have the next capture start a chunk that allows for this size. */
+		batch->largest = size;
+		batch->rb = NULL;
+	}
 
 	if (has_time && !event->attr.use_clockid)
 		type &= ~(u64)PERF_SAMPLE_TIME;
-	__perf_event_header__init_id(scratch, event, precise->staged ? type :
-						     type & PERF_SAMPLE_TIME);
-	precise->pid = scratch->tid_entry.pid;
-	precise->tid = scratch->tid_entry.tid;
+	__perf_event_header__init_id(shared, event, type);
+	precise->tid = shared->tid_entry;
 
 	if (type & PERF_SAMPLE_TIME) {
-		precise->fill |= PERF_FILL_TIME;
-		precise->time = scratch->time;
+		fill |= PERF_FILL_TIME;
+		precise->time = shared->time;
 	}
 	if (type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
 		    PERF_SAMPLE_CPU)) {
-		precise->fill |= PERF_FILL_IDS;
-		precise->id = scratch->id;
-		precise->cpu = scratch->cpu_entry.cpu;
+		fill |= PERF_FILL_IDS;
+		precise->id = shared->id;
+		precise->cpu = shared->cpu_entry;
 	}
 	if (event->regs_plans)
-		precise->fill |= PERF_FILL_ABI;
-	if (perf_capture_wants_regs(precise))
-		precise->user_abi = perf_reg_abi(current);
+		fill |= PERF_FILL_ABI;
+	precise->fill = fill;
+	precise->user_abi = perf_reg_abi(current);
 }
 
 /* How many bytes of @event's records the ring would take now; a failed try would count as lost. */
@@ -96,87 +109,155 @@ void perf_batch_start_chunk(struct perf_batch *batch, struct perf_buffer *rb)
 	 * an overwrite ring is not checked against the ring's size.
 	 */
 	batch->chunk = min3(PAGE_SIZE, (unsigned long)rb->watermark, perf_data_size(rb) / 2);
+	batch->chunk -= batch->largest;
 	batch->room = batch->chunk;
 	batch->rb = rb;
 }
 
-static __always_inline void gather4(u64 *to, const void *base, const u16 *from, long i)
+static __always_inline void copy_word(u64 *to, const void *base, const u16 *from, long i)
 {
-	to[i + 0] = *(const u64 *)(base + from[i + 0]);
-	to[i + 1] = *(const u64 *)(base + from[i + 1]);
-	to[i + 2] = *(const u64 *)(base + from[i + 2]);
-	to[i + 3] = *(const u64 *)(base + from[i + 3]);
+	to[i] = *(const u64 *)(base + from[i]);
 }
 
-static __always_inline void gather(u64 *to, const void *base, const u16 *from, long nr)
+/*
+ * A loop's own instructions would be half of a sample's cost, so jump into a
+ * straight line that is as long as a set of general registers.
+ */
+static __always_inline void gather(u64 *to, const void *base, const u16 *from, unsigned long nr)
 {
-	if (unlikely(nr < 4)) {
-		while (nr--)
-			to[nr] = *(const u64 *)(base + from[nr]);
-		return;
+	switch (nr) {
+	default:
+		while (nr > 20)
+			copy_word(to, base, from, --nr);
+		fallthrough;
+	case 20:
+		copy_word(to, base, from, 19);
+		fallthrough;
+	case 19:
+		copy_word(to, base, from, 18);
+		fallthrough;
+	case 18:
+		copy_word(to, base, from, 17);
+		fallthrough;
+	case 17:
+		copy_word(to, base, from, 16);
+		fallthrough;
+	case 16:
+		copy_word(to, base, from, 15);
+		fallthrough;
+	case 15:
+		copy_word(to, base, from, 14);
+		fallthrough;
+	case 14:
+		copy_word(to, base, from, 13);
+		fallthrough;
+	case 13:
+		copy_word(to, base, from, 12);
+		fallthrough;
+	case 12:
+		copy_word(to, base, from, 11);
+		fallthrough;
+	case 11:
+		copy_word(to, base, from, 10);
+		fallthrough;
+	case 10:
+		copy_word(to, base, from, 9);
+		fallthrough;
+	case 9:
+		copy_word(to, base, from, 8);
+		fallthrough;
+	case 8:
+		copy_word(to, base, from, 7);
+		fallthrough;
+	case 7:
+		copy_word(to, base, from, 6);
+		fallthrough;
+	case 6:
+		copy_word(to, base, from, 5);
+		fallthrough;
+	case 5:
+		copy_word(to, base, from, 4);
+		fallthrough;
+	case 4:
+		copy_word(to, base, from, 3);
+		fallthrough;
+	case 3:
+		copy_word(to, base, from, 2);
+		fallthrough;
+	case 2:
+		copy_word(to, base, from, 1);
+		fallthrough;
+	case 1:
+		copy_word(to, base, from, 0);
 	}
-
-	/* Letting the last group overlap the one before is cheaper than a loop for the rest. */
-	for (long i = nr - 4; i > 0; i -= 4)
-		gather4(to, base, from, i);
-	gather4(to, base, from, 0);
 }
 
-static noinline void lay_out_ext_regs(u64 *to, const struct perf_capture *capture)
+static __always_inline void lay_out(u64 *to, const struct perf_capture *capture,
+				    const struct perf_layout *layout)
 {
-	const struct perf_layout *layout = &capture->precise->layout;
-	const u64 *values = perf_arch_ext_regs(&capture->hw);
+	const u16 *from = layout->from;
+	const u8 *span = layout->spans;
+	unsigned long nr = span[0];
 
-	if (values)
-		gather(to + layout->nr, values, layout->from + layout->nr, layout->nr_ext);
-	else
-		memset(to + layout->nr, 0, layout->nr_ext * sizeof(u64));
-}
+	do {
+		gather(to, capture, from, nr);
+		if (!span[1])
+			return;
+		to += nr;
+		from += nr;
 
-static __always_inline void lay_out(u64 *to, const struct perf_capture *capture)
-{
-	const struct perf_layout *layout = &capture->precise->layout;
+		nr = span[1];
+		gather(to, capture->record, from, nr);
+		if (likely(!span[2]))
+			return;
+		to += nr;
+		from += nr;
 
-	gather(to, capture, layout->from, layout->nr);
-	if (layout->nr_ext)
-		lay_out_ext_regs(to, capture);
+		span += 2;
+		nr = span[0];
+	} while (true);
 }
 
 static noinline void write_across_pages(struct perf_output_handle *handle,
 					const struct perf_capture *capture)
 {
-	u64 words[PERF_LAYOUT_WORDS + PERF_LAYOUT_EXT_WORDS];
+	u64 words[PERF_LAYOUT_WORDS] __uninitialized;
 
-	lay_out(words, capture);
+	lay_out(words, capture, &capture->precise->layout);
 	perf_output_copy(handle, words, capture->header.size);
 }
 
 /* Write the captures from @capture to @end, @size bytes in all, or else none. */
 static bool write_chunk(struct perf_capture *capture, struct perf_capture *end, unsigned int size)
 {
-	struct perf_output_handle handle;
 	/* A pending PERF_RECORD_LOST is built in this, and would spoil a capture's time. */
-	struct perf_sample_data scratch;
+	struct perf_sample_data scratch __uninitialized;
+	struct perf_output_handle handle __uninitialized;
+	void *to, *page_end;
 
 	scratch.sample_flags = 0;
 	if (perf_output_begin_forward(&handle, &scratch, capture->precise->event, size))
 		return false;
 
+	to = handle.addr;
+	page_end = to + handle.size;
 	do {
 		struct perf_precise *precise = capture->precise;
-		u64 *to = handle.addr;
+		void *next = to + capture->header.size;
 
-		size = capture->header.size;
-		if (likely(size < handle.size)) {
-			handle.addr += size;
-			handle.size -= size;
-			lay_out(to, capture);
+		if (likely(next < page_end)) {
+			lay_out(to, capture, &precise->layout);
+			to = next;
 		} else {
+			handle.addr = to;
+			handle.size = page_end - to;
 			write_across_pages(&handle, capture);
+			to = handle.addr;
+			page_end = to + handle.size;
 		}
 
 		perf_ledger_deliver(precise, capture->header.misc);
-		if (precise->event->attr.wakeup_events)
+		if (unlikely(precise->counts_samples))
 			perf_output_count_sample(&handle, precise->event);
 	} while (++capture != end);
 
@@ -193,7 +274,8 @@ void perf_batch_flush(struct perf_batch *batch)
 	batch->first = end;
 	batch->room = batch->chunk;
 
-	if (capture + 1 == end || size <= perf_ring_room(batch->rb, capture->precise->event)) {
+	if (capture + 1 == end ||
+	    size <= perf_ring_room(capture->precise->rb, capture->precise->event)) {
 		if (write_chunk(capture, end, size))
 			return;
 		/* The ring has counted one loss, so let that be this sample. */

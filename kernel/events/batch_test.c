@@ -26,7 +26,8 @@ struct round {
 	struct perf_buffer	*rings[WRITERS][RINGS];
 	struct perf_ledger	ledgers[WRITERS][MAX_EVENTS];
 	u64			ring_losses[WRITERS];
-	u64			xmm[MAX_STAGE * 2][32];
+	struct perf_record_map	map;
+	u64			records[MAX_STAGE * 2][64];
 	struct perf_capture	stage[MAX_STAGE];
 };
 
@@ -55,11 +56,11 @@ static u64 stopped_clock(void)
 
 static struct perf_event *random_event(struct kunit *test, struct round *round)
 {
-	const u64 types = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
-			  PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |
-			  PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD |
-			  PERF_SAMPLE_REGS_USER | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION |
-			  PERF_SAMPLE_REGS_INTR;
+	const u64 ids = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+			PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
+	const u64 sets = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR;
+	const u64 types = ids | sets | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD |
+			  PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION;
 	const u64 gprs = GENMASK_ULL(PERF_REG_X86_SS, PERF_REG_X86_AX) |
 			 GENMASK_ULL(PERF_REG_X86_R15, PERF_REG_X86_R8);
 	const struct perf_capture_source source = { .name = "test", .gprs = true, .exact = true };
@@ -74,7 +75,8 @@ static struct perf_event *random_event(struct kunit *test, struct round *round)
 
 	attr.sample_type = any(round) & types;
 	if (below(round, 2))
-		attr.sample_type |= below(round, 2) ? PERF_SAMPLE_WEIGHT : PERF_SAMPLE_WEIGHT_STRUCT;
+		attr.sample_type |= below(round, 2) ? PERF_SAMPLE_WEIGHT :
+						      PERF_SAMPLE_WEIGHT_STRUCT;
 	attr.sample_regs_user = (any(round) & gprs) ?: gprs;
 	attr.sample_regs_intr = (any(round) & gprs) ?: gprs;
 	attr.sample_id_all = below(round, 2);
@@ -83,6 +85,10 @@ static struct perf_event *random_event(struct kunit *test, struct round *round)
 
 	event = perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, event);
+
+	/* Only the system call works these out. */
+	event->header_size = hweight64(attr.sample_type & ~(ids | sets)) * sizeof(u64);
+	event->id_header_size = hweight64(attr.sample_type & ids) * sizeof(u64);
 
 	/* A software PMU would have refused these. */
 	event->attr.exact_only = !below(round, 4);
@@ -95,7 +101,6 @@ static struct perf_event *random_event(struct kunit *test, struct round *round)
 	KUNIT_ASSERT_EQ(test, perf_regs_init(event), 0);
 	KUNIT_ASSERT_EQ(test, perf_capture_attach(event, &source), 0);
 	KUNIT_ASSERT_EQ(test, perf_capture_init(event), 0);
-	KUNIT_ASSERT_NE(test, event->precise->layout.nr, 0);
 	return event;
 }
 
@@ -120,8 +125,9 @@ static void random_rings(struct kunit *test, struct round *round, int ring)
 	}
 }
 
-static void add_random_capture(struct round *round, struct perf_batch *batch,
-			       struct perf_precise *precise, u64 *xmm)
+/* Returns whether it was staged. */
+static bool add_random_capture(struct round *round, enum writer writer, struct perf_batch *batch,
+			       struct perf_precise *precise, u64 *record)
 {
 	struct perf_capture *capture = perf_batch_next(batch);
 	struct perf_sample_data *data = &capture->data;
@@ -144,31 +150,55 @@ static void add_random_capture(struct round *round, struct perf_batch *batch,
 	data->txn = any(round);
 
 	prandom_bytes_state(&round->rnd, &capture->hw.regs, sizeof(capture->hw.regs));
-	prandom_bytes_state(&round->rnd, xmm, sizeof(round->xmm[0]));
 	capture->hw.regs.csx = user ? __USER_CS : __KERNEL_CS;
-	capture->hw.xmm_regs = below(round, 16) ? xmm : NULL;
+	prandom_bytes_state(&round->rnd, record, sizeof(round->records[0]));
+	capture->hw.xmm_regs = record + PERF_REG_X86_XMM0;
+	capture->record = record;
+	for (u64 ids = round->map.known & ~PERF_REG_EXTENDED_MASK; ids; ids &= ids - 1)
+		record[round->map.word[__ffs64(ids)]] = perf_reg_value(&capture->hw.regs,
+								       __ffs64(ids));
 
-	perf_batch_add(batch, precise, flags);
+	if (writer == STAGED && perf_capture_can_stage(precise, flags)) {
+		perf_batch_add(batch, precise, flags);
+		return true;
+	}
+
+	perf_capture_deliver(batch, precise, flags);
+	return false;
 }
 
-static void random_drain(struct round *round, struct coverage *coverage)
+/* Records hold XMM, and the general registers up to some id, in reverse. */
+static void random_map(struct round *round)
 {
-	int captures = below(round, ARRAY_SIZE(round->xmm));
+	struct perf_record_map *map = &round->map;
+	u64 selectors = GENMASK_ULL(PERF_REG_X86_GS, PERF_REG_X86_CS);
+
+	map->known = (BIT_ULL(below(round, PERF_REG_X86_64_MAX + 1)) - 1) & ~selectors;
+	map->known |= PERF_REG_EXTENDED_MASK;
+	map->key = map->known;
+	for (int id = 0; id < ARRAY_SIZE(map->word); id++)
+		map->word[id] = id < PERF_REG_X86_XMM0 ? PERF_REG_X86_XMM0 - 1 - id : id;
+}
+
+static void random_drain(struct round *round, enum writer writer, struct coverage *coverage)
+{
+	int captures = below(round, ARRAY_SIZE(round->records));
 	bool has_time = below(round, 4);
 	struct perf_batch batch;
 	unsigned long opened = 0;
 
 	guard(irqsave)();
 
+	random_map(round);
 	perf_batch_begin(&batch, round->stage, 1 + below(round, MAX_STAGE), NULL);
 	for (int i = 0; i < captures; i++) {
 		int which = below(round, round->nr_events);
 		struct perf_precise *precise = round->events[which]->precise;
 
 		if (!__test_and_set_bit(which, &opened))
-			perf_batch_open(&batch, precise, has_time);
-		coverage->staged += precise->staged;
-		add_random_capture(round, &batch, precise, round->xmm[i]);
+			perf_batch_open(&batch, precise, has_time, &round->map);
+		coverage->staged += add_random_capture(round, writer, &batch, precise,
+						       round->records[i]);
 	}
 	perf_batch_end(&batch);
 }
@@ -185,16 +215,11 @@ static void run_writer(struct round *round, enum writer writer, struct coverage 
 {
 	struct perf_buffer **rings = round->rings[writer];
 
-	for (int i = 0; i < round->nr_events; i++) {
-		struct perf_event *event = round->events[i];
-
-		rcu_assign_pointer(event->rb, rings[below(round, 4) ? 0 : 1]);
-		if (writer == ONE_BY_ONE)
-			event->precise->layout.nr = 0;
-	}
+	for (int i = 0; i < round->nr_events; i++)
+		rcu_assign_pointer(round->events[i]->rb, rings[below(round, 4) ? 0 : 1]);
 
 	for (int drain = 0; drain < DRAINS; drain++) {
-		random_drain(round, coverage);
+		random_drain(round, writer, coverage);
 		random_read(round, rings[below(round, RINGS)]);
 	}
 
@@ -275,8 +300,7 @@ static void both_writers_fill_the_rings_alike(struct kunit *test)
 			perf_event_release_kernel(round->events[i]);
 	}
 
-	KUNIT_EXPECT_GT(test, coverage[STAGED].staged, 2 * coverage[STAGED].ring_full);
-	KUNIT_EXPECT_EQ(test, coverage[ONE_BY_ONE].staged, 0);
+	KUNIT_EXPECT_GT(test, coverage[STAGED].staged, ROUNDS * DRAINS * MAX_STAGE / 2);
 	KUNIT_EXPECT_GT(test, coverage[STAGED].ring_full, ROUNDS);
 	KUNIT_EXPECT_GT(test, coverage[STAGED].filtered, ROUNDS);
 }

@@ -74,7 +74,8 @@ int perf_capture_init(struct perf_event *event)
 
 	if (precise) {
 		precise->special = special_flags(&event->attr);
-		perf_layout_init(&precise->layout, event);
+		precise->counts_samples = event->attr.wakeup_events && !event->attr.watermark;
+		perf_layout_init(&precise->layout, event, NULL);
 	}
 	return 0;
 }
@@ -206,9 +207,14 @@ static void complete_sample(struct perf_batch *batch, struct perf_precise *preci
 				      flags & PERF_CAPTURE_RAISED_IRQ ? batch->irq_regs : NULL);
 }
 
-/* perf_batch_add() for a capture that is filtered, trimmed, or written one by one */
-void perf_capture_divert(struct perf_batch *batch, struct perf_precise *precise,
-			 unsigned int flags)
+/**
+ * perf_capture_deliver - filter, trim and deliver the capture from perf_batch_next()
+ * @batch: the drain
+ * @precise: whose it is
+ * @flags: PERF_CAPTURE_*
+ */
+void perf_capture_deliver(struct perf_batch *batch, struct perf_precise *precise,
+			  unsigned int flags)
 {
 	struct perf_capture *capture = perf_batch_next(batch);
 	struct perf_sample_data *data = &capture->data;

@@ -28,7 +28,8 @@ int perf_event_deliver(struct perf_event *event, struct perf_sample_data *data,
 
 int perf_capture_init(struct perf_event *event);
 void perf_capture_sync(struct perf_event *event);
-void perf_layout_init(struct perf_layout *layout, struct perf_event *event);
+void perf_layout_init(struct perf_layout *layout, struct perf_event *event,
+		      const struct perf_record_map *map);
 unsigned long perf_ring_room(struct perf_buffer *rb, struct perf_event *event);
 void perf_ledger_report(struct perf_precise *precise);
 void perf_ledger_inherit(struct perf_event *parent, struct perf_event *child);

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The template for an event's samples: for each word of the sample, where it
- * stands in a struct perf_capture. It is made once, when the event is opened.
+ * stands in a struct perf_capture or in the hardware's record. It is made when
+ * the event is opened, and again, in NMI, if the layout of the records changes.
+ * Nothing here locks or allocates.
  */
+#include <linux/regs_table.h>
+
 #include "capture.h"
-#include "regs.h"
 
 #define FIELD(type, member)	{ type, offsetof(struct perf_capture, member) }
 
@@ -29,77 +32,78 @@ static const struct {
 	FIELD(PERF_SAMPLE_REGS_INTR,	abi),
 };
 
-static bool add_word(struct perf_layout *layout, u16 from)
+struct builder {
+	struct perf_layout		*layout;
+	const struct perf_record_map	*map;
+	unsigned int			words;
+	unsigned int			span;	/* odd while words come from the record */
+};
+
+static bool add_word(struct builder *b, bool in_record, u16 from)
 {
-	if (layout->nr == PERF_LAYOUT_WORDS)
+	if (b->span % 2 != in_record)
+		b->span++;
+	if (b->words == PERF_LAYOUT_WORDS || b->span == PERF_LAYOUT_SPANS)
 		return false;
 
-	layout->from[layout->nr++] = from;
+	b->layout->from[b->words++] = from;
+	b->layout->spans[b->span]++;
 	return true;
 }
 
-/* Extended registers have the highest ids of the last set, so they end the sample. */
-static bool add_ext_reg(struct perf_layout *layout, int id)
+static bool add_reg(struct builder *b, int id)
 {
-	u64 ext = PERF_REG_EXTENDED_MASK;
+	int offset;
 
-	if (!(ext & BIT_ULL(id)) || layout->nr_ext == PERF_LAYOUT_EXT_WORDS)
-		return false;
+	if (b->map && b->map->known & BIT_ULL(id))
+		return add_word(b, true, b->map->word[id] * sizeof(u64));
 
-	layout->from[layout->nr + layout->nr_ext++] = (id - __ffs64(ext)) * sizeof(u64);
-	return true;
+	b->layout->uses_hw = true;
+	offset = perf_reg_offset(id);
+	return offset >= 0 && add_word(b, false, offsetof(struct perf_capture, hw.regs) + offset);
 }
 
-static bool add_regs(struct perf_layout *layout, const struct perf_regs_plan *plan)
-{
-	for (int i = 0; i < plan->nr; i++) {
-		int from = plan->from[i];
-
-		if (from < 0 ? !add_ext_reg(layout, ~from) :
-			       !add_word(layout, offsetof(struct perf_capture, hw.regs) + from))
-			return false;
-	}
-	return true;
-}
-
-static bool add_fields(struct perf_layout *layout, struct perf_event *event)
+static bool add_fields(struct builder *b, struct perf_event *event)
 {
 	u64 left = event->attr.sample_type;
 
-	add_word(layout, offsetof(struct perf_capture, header));
+	/* With only an ip captured, where this set comes from depends on the interrupt. */
+	if (left & PERF_SAMPLE_REGS_USER && !event->precise->source.gprs)
+		return false;
+
+	add_word(b, false, offsetof(struct perf_capture, header));
 
 	for (int i = 0; i < ARRAY_SIZE(fields); i++) {
-		u64 type = fields[i].type;
+		u64 type = fields[i].type & left, regs = 0;
 
-		if (!(left & type))
-			continue;
+		if (type && !add_word(b, false, fields[i].from))
+			return false;
 		left &= ~type;
 
-		if (!add_word(layout, fields[i].from))
-			return false;
-		if (type == PERF_SAMPLE_REGS_INTR && !add_regs(layout, &event->regs_plans->intr))
-			return false;
-		if (type != PERF_SAMPLE_REGS_USER)
-			continue;
-		/* With only an ip captured, where this set comes from depends on the interrupt. */
-		if (!event->precise->source.gprs || !add_regs(layout, &event->regs_plans->user))
-			return false;
+		if (type == PERF_SAMPLE_REGS_USER)
+			regs = event->attr.sample_regs_user;
+		else if (type == PERF_SAMPLE_REGS_INTR)
+			regs = event->attr.sample_regs_intr;
+		for (; regs; regs &= regs - 1) {
+			if (!add_reg(b, __ffs64(regs)))
+				return false;
+		}
 	}
 
 	return !left;
 }
 
-/* Leaves layout->nr 0 if the event's samples have to be written one by one. */
-void perf_layout_init(struct perf_layout *layout, struct perf_event *event)
+/* Leaves the size in the header 0 if the event's samples have to be written one by one. */
+void perf_layout_init(struct perf_layout *layout, struct perf_event *event,
+		      const struct perf_record_map *map)
 {
-	if (is_write_backward(event) || !add_fields(layout, event)) {
-		layout->nr = 0;
-		return;
-	}
+	struct builder b = { .layout = layout, .map = map };
 
-	layout->header = (struct perf_event_header){
-		.type = PERF_RECORD_SAMPLE,
-		.misc = PERF_RECORD_MISC_EXACT_IP,
-		.size = (layout->nr + layout->nr_ext) * sizeof(u64),
-	};
+	*layout = (struct perf_layout){ .key = map ? map->key : 0 };
+	if (is_write_backward(event) || !add_fields(&b, event))
+		return;
+
+	layout->header.type = PERF_RECORD_SAMPLE;
+	layout->header.misc = PERF_RECORD_MISC_EXACT_IP;
+	layout->header.size = b.words * sizeof(u64);
 }

@@ -176,18 +176,20 @@ static void capture_sample(struct perf_batch *batch, struct perf_event *event,
 	bool wants_raw = event->attr.sample_type & PERF_SAMPLE_RAW;
 	struct perf_raw_record raw;
 	unsigned int flags;
+	bool staged;
 
 	if (wants_raw)
 		msrs->size = read_all(event, msrs, op) * sizeof(u64);
 	else if (op)
 		read_needed(event, msrs);
 
-	perf_batch_open(batch, precise, false);
+	perf_batch_open(batch, precise, false, NULL);
 	perf_sample_data_init(&capture->data, 0, period);
 	flags = decode_ip(msrs, capture, op, batch->irq_regs) | PERF_CAPTURE_RAISED_IRQ;
 	flags |= decode_mem(event, msrs, capture, op);
 
-	if (perf_capture_wants_regs(precise)) {
+	staged = perf_capture_can_stage(precise, flags);
+	if (!staged || precise->layout.uses_hw) {
 		perf_capture_seed_regs(batch, event, &capture->hw.regs);
 		capture->hw.xmm_regs = NULL;
 		x86_capture_ip_regs(capture, precise);
@@ -206,8 +208,11 @@ static void capture_sample(struct perf_batch *batch, struct perf_event *event,
 		perf_sample_save_raw_data(&capture->data, event, &raw);
 	}
 
-	/* A sample with RAW is never staged, so it is done with @raw on return. */
-	perf_batch_add(batch, precise, flags);
+	/* A sample with RAW is never staged, so nothing points to @raw on return. */
+	if (staged)
+		perf_batch_add(batch, precise, flags);
+	else
+		perf_capture_deliver(batch, precise, flags);
 }
 
 /**
@@ -223,7 +228,7 @@ bool amd_ibs_sample(struct perf_event *event, u64 ctl, u64 period, struct pt_reg
 {
 	union ibs_msrs msrs = { .caps = get_ibs_caps(), .regs[IBS_CTL] = ctl };
 	struct perf_precise *precise = event->precise;
-	struct perf_capture capture;
+	struct perf_capture capture __uninitialized;
 	struct perf_batch batch;
 
 	read_msr(event, &msrs, IBS_RIP);

@@ -98,7 +98,7 @@ static void update_count(struct perf_event *event, u64 reloaded)
 	local64_set(&hwc->prev_count, raw);
 	local64_set(&hwc->period_left, -now);
 	local64_add(now - then + reloaded, &event->count);
-	perf_event_update_userpage(event);
+	perf_capture_update_userpage(event);
 }
 
 static void count_records(struct cpu_hw_events *cpuc, struct pebs_drain *drain, int idx,
@@ -161,6 +161,8 @@ static void close_counter(struct cpu_hw_events *cpuc, struct pebs_cpu *state, in
 	/* Another sample's read in NMI drains too, but nobody then updates PEBS_ENABLE. */
 	bool can_stop = interrupt || !in_nmi();
 
+	if (interrupt)
+		cpuc->pebs_drained += slot->records;
 	if (!state->counted)
 		count_records(cpuc, &state->drain, idx, slot->records);
 
@@ -250,8 +252,6 @@ void intel_pebs_drain(struct pt_regs *irq_regs)
 
 		for (u64 left = drain->opened; left; left &= left - 1)
 			close_counter(cpuc, state, __ffs64(left), irq_regs);
-		if (irq_regs)
-			cpuc->pebs_drained += (drain->top - drain->base) / drain->format.words;
 	}
 
 	barrier();
@@ -294,8 +294,8 @@ void intel_pebs_set_threshold(struct cpu_hw_events *cpuc)
 	if (!enabled)
 		return;
 
-	/* A full buffer drops records without trace, so leave half for a late interrupt. */
-	records = x86_pmu.pebs_buffer_size / 2 / cpuc->pebs_record_size;
+	/* A full buffer drops records without trace, so leave a quarter for a late interrupt. */
+	records = x86_pmu.pebs_buffer_size / 4 * 3 / cpuc->pebs_record_size;
 	for (; enabled; enabled &= enabled - 1) {
 		struct perf_precise *precise = cpuc->events[__ffs64(enabled)]->precise;
 

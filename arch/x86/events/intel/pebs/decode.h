@@ -11,14 +11,6 @@
 #include "../../precise.h"
 #include "pebs.h"
 
-/* The words of a record's register group */
-enum {
-	PEBS_FLAGS,
-	PEBS_NEXT_IP,
-	PEBS_AX,
-	PEBS_R8 = PEBS_AX + 8,
-};
-
 /* The words that follow pebs_format::mem */
 enum {
 	PEBS_DATA_ADDR,
@@ -26,66 +18,50 @@ enum {
 	PEBS_LATENCY,
 };
 
-static __always_inline void pebs_copy_gprs(struct pt_regs *regs, const u64 *gprs, bool adaptive)
-{
-	const u64 *low = gprs + PEBS_AX;
-
-	/* Adaptive records have the order of the instruction encoding, fixed ones do not. */
-	regs->flags = gprs[PEBS_FLAGS];
-	regs->ax = low[0];
-	regs->bx = low[adaptive ? 3 : 1];
-	regs->cx = low[adaptive ? 1 : 2];
-	regs->dx = low[adaptive ? 2 : 3];
-	regs->si = low[adaptive ? 6 : 4];
-	regs->di = low[adaptive ? 7 : 5];
-	regs->bp = low[adaptive ? 5 : 6];
-	regs->sp = low[adaptive ? 4 : 7];
-#ifdef CONFIG_X86_64
-	regs->r8 = gprs[PEBS_R8];
-	regs->r9 = gprs[PEBS_R8 + 1];
-	regs->r10 = gprs[PEBS_R8 + 2];
-	regs->r11 = gprs[PEBS_R8 + 3];
-	regs->r12 = gprs[PEBS_R8 + 4];
-	regs->r13 = gprs[PEBS_R8 + 5];
-	regs->r14 = gprs[PEBS_R8 + 6];
-	regs->r15 = gprs[PEBS_R8 + 7];
-#endif
-}
-
-static __always_inline unsigned int pebs_decode_regs(struct pebs_drain *drain,
-						     struct perf_precise *precise,
-						     struct perf_capture *capture,
-						     const u64 *record)
+/* Fill in all of a capture's registers, for those who cannot read them from the record. */
+static noinline void pebs_decode_regs(struct pebs_drain *drain, struct perf_precise *precise,
+				      struct perf_capture *capture, const u64 *record)
 {
 	const struct pebs_format *format = &drain->format;
-	const u64 *gprs = record + format->gprs;
-	unsigned int flags = 0;
+	const u8 *word = format->maps[0].word;
+	struct pt_regs *regs = &capture->hw.regs;
 
-	if (unlikely(!format->has_gprs || !precise->staged))
-		perf_capture_seed_regs(&drain->batch, precise->event, &capture->hw.regs);
-
-	if (likely(format->has_gprs)) {
-		if (format->adaptive)
-			pebs_copy_gprs(&capture->hw.regs, gprs, true);
-		else
-			pebs_copy_gprs(&capture->hw.regs, gprs, false);
-		if (kernel_ip(gprs[PEBS_NEXT_IP]))
-			flags = PERF_CAPTURE_KERNEL_REGS;
+	perf_capture_seed_regs(&drain->batch, precise->event, regs);
+	if (format->has_gprs) {
+		regs->flags = record[word[PERF_REG_X86_FLAGS]];
+		regs->ax = record[word[PERF_REG_X86_AX]];
+		regs->bx = record[word[PERF_REG_X86_BX]];
+		regs->cx = record[word[PERF_REG_X86_CX]];
+		regs->dx = record[word[PERF_REG_X86_DX]];
+		regs->si = record[word[PERF_REG_X86_SI]];
+		regs->di = record[word[PERF_REG_X86_DI]];
+		regs->bp = record[word[PERF_REG_X86_BP]];
+		regs->sp = record[word[PERF_REG_X86_SP]];
+#ifdef CONFIG_X86_64
+		regs->r8 = record[word[PERF_REG_X86_R8]];
+		regs->r9 = record[word[PERF_REG_X86_R9]];
+		regs->r10 = record[word[PERF_REG_X86_R10]];
+		regs->r11 = record[word[PERF_REG_X86_R11]];
+		regs->r12 = record[word[PERF_REG_X86_R12]];
+		regs->r13 = record[word[PERF_REG_X86_R13]];
+		regs->r14 = record[word[PERF_REG_X86_R14]];
+		regs->r15 = record[word[PERF_REG_X86_R15]];
+#endif
 	}
 
 	capture->hw.xmm_regs = format->xmm ? (u64 *)record + format->xmm : NULL;
 	x86_capture_ip_regs(capture, precise);
-	return flags;
 }
 
 /* Without an eventing ip, the branch records of the interrupt may lead back to it. */
-static inline unsigned int pebs_decode_next_ip(struct pebs_drain *drain, struct perf_event *event,
-					       struct perf_capture *capture, const u64 *record)
+static noinline unsigned int pebs_decode_next_ip(struct pebs_drain *drain,
+						 struct perf_precise *precise,
+						 struct perf_capture *capture, const u64 *record)
 {
 	struct pt_regs *regs = &capture->hw.regs;
 
 	capture->data.ip = (unsigned long)record[drain->format.gprs + PEBS_NEXT_IP];
-	if (event->attr.precise_ip == 1)
+	if (precise->event->attr.precise_ip == 1)
 		return PERF_CAPTURE_INEXACT;
 
 	regs->flags = 0;
@@ -127,10 +103,11 @@ static __always_inline u64 pebs_weight(const struct pebs_format *format, struct 
 }
 
 static __always_inline unsigned int pebs_decode_mem(const struct pebs_format *format,
-						    struct perf_event *event,
+						    struct pebs_slot *slot,
 						    struct perf_capture *capture,
 						    const u64 *record)
 {
+	struct perf_event *event = slot->precise->event;
 	struct perf_sample_data *data = &capture->data;
 	u64 type = event->attr.sample_type;
 	u64 addr = 0, source = 0;
@@ -140,8 +117,13 @@ static __always_inline unsigned int pebs_decode_mem(const struct pebs_format *fo
 		source = record[format->mem + PEBS_DATA_SOURCE];
 	}
 
-	if (type & PERF_SAMPLE_DATA_SRC)
-		data->data_src.val = get_data_src(event, source);
+	if (type & PERF_SAMPLE_DATA_SRC) {
+		if (source != slot->source || !slot->data_src) {
+			slot->source = source;
+			slot->data_src = get_data_src(event, source);
+		}
+		data->data_src.val = slot->data_src;
+	}
 	if (type & PERF_SAMPLE_WEIGHT_TYPE)
 		data->weight.full = pebs_weight(format, event, record);
 	if (unlikely(type & PERF_SAMPLE_TRANSACTION)) {
@@ -166,52 +148,81 @@ static inline void pebs_decode_branches(const struct pebs_format *format, struct
 	}
 }
 
+/* Level 1 gets the next instruction's ip, unless the record has only the eventing one. */
+static inline bool pebs_reports_next_ip(const struct pebs_format *format, struct perf_event *event)
+{
+	return event->attr.precise_ip == 1 && format->has_gprs;
+}
+
 /* PEBS_WANT_* for an event that has been opened in this drain */
 static inline unsigned int pebs_wants(const struct pebs_format *format,
 				      struct perf_precise *precise)
 {
 	unsigned int want = precise->source.driver;
 
-	/* A level 1 event gets the eventing ip only if the record has no other. */
-	if (!format->eventing_ip || (precise->event->attr.precise_ip == 1 && format->has_gprs))
+	if (!format->eventing_ip || pebs_reports_next_ip(format, precise->event))
 		want |= PEBS_WANT_NEXT_IP;
-	if (perf_capture_wants_regs(precise))
-		want |= PEBS_WANT_REGS;
+	if (format->has_gprs && precise->event->regs_plans)
+		want |= PEBS_WANT_GPRS;
+	if (precise->staged && precise->layout.uses_hw)
+		want |= PEBS_WANT_HW_REGS;
 
 	return want;
 }
 
-/* Fill in the batch's next capture, and return its PERF_CAPTURE_* flags. */
-static __always_inline unsigned int pebs_decode(struct pebs_drain *drain, struct pebs_slot *slot,
-						const u64 *record)
+static noinline void pebs_deliver_alone(struct pebs_drain *drain, struct perf_precise *precise,
+					const u64 *record, unsigned int flags)
+{
+	struct perf_capture *capture = perf_batch_next(&drain->batch);
+
+	perf_sample_data_init(&capture->data, 0, capture->data.period);
+	pebs_decode_regs(drain, precise, capture, record);
+	if (has_branch_stack(precise->event))
+		pebs_decode_branches(&drain->format, precise->event, capture, record);
+	if (record == drain->raiser)
+		flags |= PERF_CAPTURE_RAISED_IRQ;
+
+	perf_capture_deliver(&drain->batch, precise, flags);
+}
+
+/* Make a capture of a record, and hand it to the core. */
+static __always_inline void pebs_deliver(struct pebs_drain *drain, struct pebs_slot *slot,
+					 const u64 *record)
 {
 	struct perf_capture *capture = perf_batch_next(&drain->batch);
 	const struct pebs_format *format = &drain->format;
 	struct perf_precise *precise = slot->precise;
-	unsigned int want = slot->want, flags = 0;
+	unsigned int flags = 0;
 
-	perf_sample_data_init(&capture->data, 0, slot->period);
+	/* Without ->has_time this is nonsense, which the core replaces; a test would cost more. */
+	capture->data.time = drain->clock.cyc2ns_offset +
+			     mul_u64_u32_shr(record[format->tsc], drain->clock.cyc2ns_mul,
+					     drain->clock.cyc2ns_shift % 64);
+	capture->data.period = slot->period;
+	slot->period = slot->reload;
 	capture->data.ip = (unsigned long)record[format->eventing_ip];
-	if (drain->has_time)
-		capture->data.time = drain->clock.cyc2ns_offset +
-				     mul_u64_u32_shr(record[format->tsc], drain->clock.cyc2ns_mul,
-						     drain->clock.cyc2ns_shift % 64);
 
-	if (want) {
-		if (unlikely(want & PEBS_WANT_NEXT_IP))
-			flags |= pebs_decode_next_ip(drain, precise->event, capture, record);
-		if (want & PEBS_WANT_MEM)
-			flags |= pebs_decode_mem(format, precise->event, capture, record);
-		if (unlikely(want & PEBS_WANT_BRANCHES))
-			pebs_decode_branches(format, precise->event, capture, record);
-		if (want & PEBS_WANT_REGS) {
-			flags |= pebs_decode_regs(drain, precise, capture, record);
-			if (record == drain->raiser)
-				flags |= PERF_CAPTURE_RAISED_IRQ;
+	if (slot->want) {
+		capture->record = record;
+		if (slot->want & PEBS_WANT_GPRS && kernel_ip(record[format->gprs + PEBS_NEXT_IP]))
+			flags = PERF_CAPTURE_KERNEL_REGS;
+		if (slot->want & ~PEBS_WANT_GPRS) {
+			if (unlikely(slot->want & PEBS_WANT_NEXT_IP))
+				flags |= pebs_decode_next_ip(drain, precise, capture, record);
+			if (slot->want & PEBS_WANT_MEM)
+				flags |= pebs_decode_mem(format, slot, capture, record);
+			if (slot->want & PEBS_WANT_HW_REGS && likely(format->has_gprs))
+				x86_capture_ip_regs(capture, precise);
+			else if (slot->want & PEBS_WANT_HW_REGS)
+				pebs_decode_regs(drain, precise, capture, record);
 		}
 	}
+	flags |= x86_capture_mode(capture->data.ip);
 
-	return flags | x86_capture_mode(capture->data.ip);
+	if (perf_capture_can_stage(precise, flags))
+		perf_batch_add(&drain->batch, precise, flags);
+	else
+		pebs_deliver_alone(drain, precise, record, flags);
 }
 
 #endif /* _X86_EVENTS_INTEL_PEBS_DECODE_H */

@@ -10,19 +10,23 @@
 #include "../../perf_event.h"
 #include "decode.h"
 
+static __always_inline bool well_formed(const struct pebs_format *format, const u64 *record)
+{
+	return (record[0] & format->header_mask) == format->header;
+}
+
 /*
  * The counters that a record is charged to. If it cannot be delivered to them,
  * *loss says why.
  */
-static __always_inline u64 owners_of(const struct pebs_drain *drain, const u64 *record,
-				     enum perf_lost_reason *loss)
+static u64 owners_of(const struct pebs_drain *drain, const u64 *record,
+		     enum perf_lost_reason *loss)
 {
 	const struct pebs_format *format = &drain->format;
 	u64 owners = record[format->status] & drain->enabled;
 
-	if (likely(format->meaning == PEBS_STATUS_APPLICABLE)) {
-		if (likely(owners && (!format->adaptive ||
-				      (record[0] & ~PEBS_RETIRE_LATENCY) == format->header)))
+	if (format->meaning == PEBS_STATUS_APPLICABLE) {
+		if (owners && well_formed(format, record))
 			return owners;
 
 		/* Nobody knows whose it was, so everybody is told. */
@@ -61,22 +65,47 @@ unsigned int pebs_count_records(struct pebs_drain *drain, int idx)
 	return records;
 }
 
-static noinline void open_slots(struct pebs_drain *drain, u64 counters)
+static noinline void open_slot(struct pebs_drain *drain, int idx)
 {
-	drain->opened |= counters;
+	const struct pebs_format *format = &drain->format;
+	struct pebs_slot *slot = &drain->slots[idx];
+	struct perf_precise *precise;
 
-	for (; counters; counters &= counters - 1) {
-		int idx = __ffs64(counters);
+	drain->ops->open(drain, idx);
+	precise = slot->precise;
+	perf_batch_open(&drain->batch, precise, drain->has_time,
+			&format->maps[pebs_reports_next_ip(format, precise->event)]);
+
+	drain->opened |= BIT_ULL(idx);
+	slot->sole = slot->early ? 0 : BIT_ULL(idx) | BIT_ULL(PEBS_NO_COUNTER);
+	slot->want = pebs_wants(format, precise);
+	slot->records = 0;
+	slot->data_src = 0;
+
+	/* PERF_SAMPLE_READ, BPF and handlers may look at any event's count. */
+	if (!precise->staged)
+		drain->ops->count_ahead(drain);
+}
+
+/* The general case: a record that names several counters or none, or a bad one. */
+static noinline void drain_record(struct pebs_drain *drain, const u64 *record)
+{
+	enum perf_lost_reason loss = PERF_LOST_UNSPECIFIED;
+
+	for (u64 owners = owners_of(drain, record, &loss); owners; owners &= owners - 1) {
+		int idx = __ffs64(owners);
 		struct pebs_slot *slot = &drain->slots[idx];
 
-		slot->records = 0;
-		drain->ops->open(drain, idx);
-		perf_batch_open(&drain->batch, slot->precise, drain->has_time);
-		slot->want = pebs_wants(&drain->format, slot->precise);
+		if (!(drain->opened & BIT_ULL(idx)))
+			open_slot(drain, idx);
 
-		/* PERF_SAMPLE_READ, BPF and handlers may look at any event's count. */
-		if (!slot->precise->staged)
-			drain->ops->count_ahead(drain);
+		slot->records++;
+		if (loss) {
+			perf_capture_lose(slot->precise, loss);
+			slot->period = slot->reload;
+		} else if (!slot->early) {
+			pebs_deliver(drain, slot, record);
+		}
 	}
 }
 
@@ -87,32 +116,30 @@ static noinline void open_slots(struct pebs_drain *drain, u64 counters)
  */
 void pebs_drain_records(struct pebs_drain *drain, struct pt_regs *irq_regs)
 {
-	const size_t words = drain->format.words;
-	const u64 *top = drain->top;
+	const struct pebs_format *format = &drain->format;
+	const u64 *record = drain->base;
 
 	drain->opened = 0;
 	perf_batch_begin(&drain->batch, drain->stage, ARRAY_SIZE(drain->stage), irq_regs);
 
-	for (const u64 *record = drain->base; record < top; record += words) {
-		enum perf_lost_reason loss = PERF_LOST_UNSPECIFIED;
-		u64 owners = owners_of(drain, record, &loss);
+	while (record < drain->top) {
+		u64 named = (record[format->status] & drain->enabled) | BIT_ULL(PEBS_NO_COUNTER);
+		struct pebs_slot *slot = &drain->slots[__ffs64(named)];
 
-		if (unlikely(owners & ~drain->opened))
-			open_slots(drain, owners & ~drain->opened);
-
-		do {
-			struct pebs_slot *slot = &drain->slots[__ffs64(owners)];
-
+		if (likely(named == slot->sole && well_formed(format, record))) {
+			/* In every format, a record that names one counter is that counter's. */
 			slot->records++;
-			if (unlikely(loss))
-				perf_capture_lose(slot->precise, loss);
-			else if (likely(!slot->early))
-				perf_batch_add(&drain->batch, slot->precise,
-					       pebs_decode(drain, slot, record));
-			slot->period = slot->reload;
-			owners &= owners - 1;
-		} while (unlikely(owners));
+			pebs_deliver(drain, slot, record);
+		} else if (named & ~drain->opened & drain->enabled) {
+			open_slot(drain, __ffs64(named & ~drain->opened));
+			continue;
+		} else {
+			drain_record(drain, record);
+		}
+		record += format->words;
 	}
 
 	perf_batch_end(&drain->batch);
+	for (u64 left = drain->opened; left; left &= left - 1)
+		drain->slots[__ffs64(left)].sole = 0;
 }

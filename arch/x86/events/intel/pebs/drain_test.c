@@ -263,7 +263,7 @@ static void branches_come_from_the_record(struct kunit *test)
 	const u64 cfg = PEBS_DATACFG_LBRS | (entries - 1) << 24;
 	struct rig *rig = new_rig(test, 5, cfg);
 
-	add_event(test, rig, 0, PERF_SAMPLE_BRANCH_STACK, PEBS_WANT_BRANCHES);
+	add_event(test, rig, 0, PERF_SAMPLE_BRANCH_STACK, 0);
 	add_adaptive(rig, 0x20 + entries * 24, cfg, BIT(0), USER_IP);
 	for (int i = 0; i < entries; i++) {
 		put(rig, 0x20 + i * 24, USER_IP + i);

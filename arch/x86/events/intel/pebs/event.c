@@ -111,8 +111,6 @@ static int attach(struct perf_event *event, unsigned long blockers)
 	source.gprs = source.regs & BIT_ULL(PERF_REG_X86_AX);
 	if (intel_pebs_data_cfg(event) & PEBS_DATACFG_MEMINFO)
 		source.driver |= PEBS_WANT_MEM;
-	if (has_branch_stack(event))
-		source.driver |= PEBS_WANT_BRANCHES;
 
 	err = pebs_get_cpu_state();
 	if (err)

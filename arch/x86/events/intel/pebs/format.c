@@ -44,18 +44,8 @@ static u8 append(struct pebs_format *format, unsigned int words)
 	return format->words - words;
 }
 
-/**
- * pebs_format_describe - lay out the records that the hardware will write
- * @format: the result
- * @version: the format's number in IA32_PERF_CAPABILITIES
- * @data_cfg: MSR_PEBS_DATA_CFG, which picks an adaptive record's groups
- */
-void pebs_format_describe(struct pebs_format *format, int version, u64 data_cfg)
+static void add_groups(struct pebs_format *format, u64 data_cfg)
 {
-	*format = formats[min(version, FIRST_ADAPTIVE)];
-	if (!format->adaptive)
-		return;
-
 	format->split_latency = x86_pmu.flags & PMU_FL_INSTR_LATENCY;
 	format->retire_latency = x86_pmu.flags & PMU_FL_RETIRE_LATENCY;
 
@@ -75,7 +65,59 @@ void pebs_format_describe(struct pebs_format *format, int version, u64 data_cfg)
 		format->lbr = append(format, entries * WORDS(struct lbr_entry));
 	}
 
+	/* The size, the retirement latency, and a copy of the configuration */
+	format->header_mask = ~GENMASK_ULL(47, 32);
 	format->header = (u64)(format->words * sizeof(u64)) << 48 | (u32)data_cfg;
+}
+
+static void map_reg(struct perf_record_map *map, int id, unsigned int word)
+{
+	map->known |= BIT_ULL(id);
+	map->word[id] = word;
+}
+
+static void map_regs(struct perf_record_map *map, const struct pebs_format *format, bool next_ip)
+{
+	/* Adaptive records have the order of the instruction encoding, fixed ones have perf's. */
+	static const u8 adaptive_order[] = {
+		PERF_REG_X86_AX, PERF_REG_X86_CX, PERF_REG_X86_DX, PERF_REG_X86_BX,
+		PERF_REG_X86_SP, PERF_REG_X86_BP, PERF_REG_X86_SI, PERF_REG_X86_DI,
+	};
+	const unsigned int ax = format->gprs + PEBS_AX, r8 = ax + ARRAY_SIZE(adaptive_order);
+
+	if (format->has_gprs) {
+		map_reg(map, PERF_REG_X86_FLAGS, format->gprs + PEBS_FLAGS);
+		for (int i = 0; i < ARRAY_SIZE(adaptive_order); i++) {
+			map_reg(map, format->adaptive ? adaptive_order[i] : i, ax + i);
+			map_reg(map, PERF_REG_X86_R8 + i, r8 + i);
+		}
+	}
+
+	if (next_ip)
+		map_reg(map, PERF_REG_X86_IP, format->gprs + PEBS_NEXT_IP);
+	else if (format->eventing_ip)
+		map_reg(map, PERF_REG_X86_IP, format->eventing_ip);
+
+	for (int i = 0; format->xmm && i < WORDS(struct pebs_xmm); i++)
+		map_reg(map, PERF_REG_X86_XMM0 + i, format->xmm + i);
+}
+
+/**
+ * pebs_format_describe - lay out the records that the hardware will write
+ * @format: the result
+ * @version: the format's number in IA32_PERF_CAPABILITIES
+ * @data_cfg: MSR_PEBS_DATA_CFG, which picks an adaptive record's groups
+ */
+void pebs_format_describe(struct pebs_format *format, int version, u64 data_cfg)
+{
+	*format = formats[min(version, FIRST_ADAPTIVE)];
+	if (format->adaptive)
+		add_groups(format, data_cfg);
+
+	for (int next_ip = 0; next_ip < ARRAY_SIZE(format->maps); next_ip++) {
+		format->maps[next_ip].key = data_cfg << 2 | (next_ip + 1);
+		map_regs(&format->maps[next_ip], format, next_ip);
+	}
 }
 
 /**

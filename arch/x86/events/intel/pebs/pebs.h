@@ -37,7 +37,9 @@ enum pebs_status {
  * @tsx: how a transaction aborted
  * @xmm: the XMM registers
  * @lbr: the branch records
- * @header: what the first word of an adaptive record must hold
+ * @header_mask: the bits of the first word that describe the record
+ * @header: what they must be
+ * @maps: the registers, for events with the eventing ip [0] and with the next [1]
  */
 struct pebs_format {
 	u16			words;
@@ -55,38 +57,52 @@ struct pebs_format {
 	u8			tsx;
 	u8			xmm;
 	u8			lbr;
+	u64			header_mask;
 	u64			header;
+	struct perf_record_map	maps[2];
 };
 
-/* The bits of an adaptive record's first word that say nothing of its layout */
-#define PEBS_RETIRE_LATENCY	GENMASK_ULL(47, 32)
+/* The words of a record's register group */
+enum {
+	PEBS_FLAGS,
+	PEBS_NEXT_IP,
+	PEBS_AX,
+};
 
-/* What must be decoded for an event, beyond its ip and time */
+/* What must be decoded for a staged capture, beyond its ip and time */
 #define PEBS_WANT_NEXT_IP	BIT(0)	/* the ip is not the eventing one */
-#define PEBS_WANT_REGS		BIT(1)
-#define PEBS_WANT_MEM		BIT(2)
-#define PEBS_WANT_BRANCHES	BIT(3)
+#define PEBS_WANT_MEM		BIT(1)
+#define PEBS_WANT_GPRS		BIT(2)	/* they are copied from the record */
+#define PEBS_WANT_HW_REGS	BIT(3)	/* some are not in the record */
+
+/* One more than any counter's index */
+#define PEBS_NO_COUNTER		(INTEL_PMC_IDX_FIXED + MAX_FIXED_PEBS_EVENTS)
 
 /**
  * struct pebs_slot - one counter's part in a drain
+ * @sole: while the slot is open and not @early, its bit and that of PEBS_NO_COUNTER; else 0
  * @precise: its event
  * @period: the period that ended with its next record
  * @reload: the period that the hardware reloads, or @period if it does not
  * @records: how many have named it so far
+ * @source: the last data source that was decoded, which the next record often repeats
+ * @data_src: what it decoded to, or 0
  * @want: PEBS_WANT_*
  * @early: its records end only a piece of a period too long for the counter
  */
 struct pebs_slot {
+	u64			sole;
 	struct perf_precise	*precise;
 	u64			period;
 	u64			reload;
+	u64			source, data_src;
 	unsigned int		records;
 	u8			want;
 	bool			early;
-};
+} __aligned(64);
 
-/* As many captures as usually fit one reservation; more would only take cache. */
-#define PEBS_STAGE_CAPTURES	32
+/* Enough to make a reservation's cost small; more would only take cache. */
+#define PEBS_STAGE_CAPTURES	48
 
 struct pebs_drain;
 
@@ -108,7 +124,7 @@ struct pebs_counter_ops {
  * @raiser: the record that raised the interrupt, if any
  * @enabled: the counters that can have written them
  * @ops: the counters
- * @has_time: whether @clock turns a record's TSC into perf's time
+ * @has_time: whether records have a TSC, and @clock turns it into perf's time
  * @clock: see @has_time
  * @opened: the counters that a record has named
  * @batch: the core's part
@@ -125,7 +141,7 @@ struct pebs_drain {
 
 	u64				opened;
 	struct perf_batch		batch;
-	struct pebs_slot		slots[INTEL_PMC_IDX_FIXED + MAX_FIXED_PEBS_EVENTS];
+	struct pebs_slot		slots[PEBS_NO_COUNTER + 1];
 	struct perf_capture		stage[PEBS_STAGE_CAPTURES];
 };
 
