@@ -1,33 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What the tests of data addresses and objects share: a scratch directory, and a tally.
+# What the tests of data addresses and objects share.
 
-export LC_ALL=C DEBUGINFOD_URLS='' PERF_CONFIG=/dev/null
 testlib=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-scratch=$(mktemp -d) || exit 1
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch" || exit 1
-export PERF_BUILDID_DIR=$scratch/buildid HOME=$scratch
-failures=0
-
-# expect WHAT WANT GOT
-expect() {
-	if [ "$2" = "$3" ]; then
-		echo "ok: $1"
-	else
-		echo "FAILED: $1: expected '$2', got '$3'"
-		failures=$((failures + 1))
-	fi
-}
-
-# expect_text WHAT REGEX FILE
-expect_text() {
-	if grep -Eq -- "$2" "$3"; then
-		expect "$1" found found
-	else
-		expect "$1" "$2" "$(head -n 20 "$3")"
-	fi
-}
+# shellcheck source=expect.sh
+. "$testlib/expect.sh"
 
 # build OUTPUT SOURCE [FLAGS...]
 build() {
@@ -49,8 +26,4 @@ rows() {
 samples() {
 	re=$1 awk -F '|' '{ n = $1; sub(/^[^|]*\|/, "") } $0 ~ ENVIRON["re"] { all += n }
 			  END { print all + 0 }'
-}
-
-finish() {
-	exit $((failures > 0))
 }

@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: GPL-2.0
+
+.PHONY: bench-allocs
+
+bench-allocs: pmuvm ## what --allocs names and costs (PARTS="coverage cost scale")
+	@$(SCRIPT) bench_allocs

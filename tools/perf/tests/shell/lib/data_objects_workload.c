@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Makes objects of the kind that its argument asks for. touch() faults exactly
+ * PAGES times on each, so a report must give each name a multiple of that.
+ */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PAGE	4096
+#define PAGES	8
+/* Holds PAGES whole pages, however it is aligned. */
+#define SIZE	((PAGES + 1) * PAGE)
+#define THREADS	4
+
+#define apart	__attribute__((noipa))
+
+static char global[SIZE];
+static __thread char per_thread[SIZE];
+
+static void check(int ok)
+{
+	if (!ok)
+		exit(1);
+}
+
+static apart void touch(void *object)
+{
+	char *page = (char *)(((uintptr_t)object + PAGE - 1) & -PAGE);
+
+	check(!madvise(page, PAGES * PAGE, MADV_DONTNEED));
+	for (int i = 0; i < PAGES; i++)
+		__atomic_store_n(&page[i * PAGE], 1, __ATOMIC_RELAXED);
+}
+
+static void *map(size_t size, int flags, int fd)
+{
+	return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | flags, fd, 0);
+}
+
+#define SITE(name, allocation)			\
+	static apart void *name(void *old)	\
+	{					\
+		void *block = allocation;	\
+						\
+		check(!!block);			\
+		return block;			\
+	}
+
+SITE(by_malloc, malloc(SIZE))
+SITE(by_calloc, calloc(SIZE / 2, 2))
+SITE(by_realloc, realloc(old, 40 * SIZE))
+SITE(by_reallocarray, reallocarray(old, SIZE, 1))
+SITE(by_memalign, memalign(PAGE, SIZE))
+SITE(by_aligned_alloc, aligned_alloc(PAGE, SIZE))
+SITE(by_posix_memalign, posix_memalign(&old, PAGE, SIZE) ? NULL : old)
+SITE(by_valloc, valloc(SIZE))
+SITE(by_mmap, mmap(NULL, 2 * SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))
+SITE(by_mremap, mremap(old, SIZE, 100 * SIZE, MREMAP_MAYMOVE))
+SITE(second, malloc(SIZE))
+SITE(pool_grow, malloc(SIZE))
+SITE(xmalloc, pool_grow(old))
+SITE(left, xmalloc(old))
+SITE(right, xmalloc(old))
+
+static void allocators(void)
+{
+	char *mapped = by_mmap(NULL);
+	void *block = by_malloc(NULL);
+
+	/* A realloc() that fails leaves the block, and says why. */
+	check(!realloc(block, PTRDIFF_MAX) && errno == ENOMEM);
+	touch(block);
+	touch(by_realloc(block));
+	touch(by_calloc(NULL));
+	touch(by_reallocarray(NULL));
+	touch(by_memalign(NULL));
+	touch(by_aligned_alloc(NULL));
+	touch(by_posix_memalign(NULL));
+	touch(by_valloc(NULL));
+	touch(by_mremap(mapped));
+	touch(mapped + SIZE);
+}
+
+static void reuse(void)
+{
+	for (int i = 0; i < 3; i++) {
+		void *block = by_malloc(NULL);
+		uintptr_t addr = (uintptr_t)block;
+
+		touch(block);
+		free(block);
+		block = second(NULL);
+		check((uintptr_t)block == addr);
+		touch(block);
+		free(block);
+	}
+}
+
+/* Twice, because a call chain is remembered; both start from the same pc and sp. */
+static void wrappers(void)
+{
+	for (int i = 0; i < 2; i++) {
+		touch(left(NULL));
+		touch(right(NULL));
+	}
+}
+
+static void *worker(void *name)
+{
+	char on_stack[SIZE];
+
+	pthread_setname_np(pthread_self(), name);
+	touch(on_stack);
+	touch(per_thread);
+	touch(by_malloc(NULL));
+	return NULL;
+}
+
+/* The last thread starts late, on a stack that another has left. */
+static void threads(void)
+{
+	pthread_t thread[THREADS];
+
+	for (int i = 0; i < THREADS; i++)
+		check(!pthread_create(&thread[i], NULL, worker, "worker"));
+	for (int i = 0; i < THREADS; i++)
+		pthread_join(thread[i], NULL);
+	check(!pthread_create(thread, NULL, worker, "late"));
+	pthread_join(thread[0], NULL);
+	worker("main");
+}
+
+static void others(void)
+{
+	int fd = open("mapped.dat", O_RDWR | O_CREAT, 0600);
+
+	check(!ftruncate(fd, SIZE));
+	touch(map(SIZE, 0, fd));
+	touch(global);
+	touch(map(SIZE, MAP_ANONYMOUS, -1));
+	touch(map(SIZE, MAP_ANONYMOUS, -1));
+}
+
+static void family(char *self)
+{
+	void *block = by_malloc(NULL);
+	int replaced[2];
+	char none;
+
+	check(!pipe(replaced));
+	if (fork()) {
+		free(block);
+		touch(second(NULL));
+		close(replaced[1]);
+		wait(NULL);
+		return;
+	}
+
+	close(replaced[1]);
+	check(!read(replaced[0], &none, 1));
+	touch(block);
+	touch(by_calloc(NULL));
+	closefrom(3);
+	execl(self, self, "wrappers", NULL);
+}
+
+/* More entries than the ring holds, with perf stopped or not. */
+static void flood(int stop)
+{
+	if (stop)
+		kill(getppid(), SIGSTOP);
+	for (int i = 0; i < 50000; i++)
+		free(by_malloc(NULL));
+	if (stop)
+		kill(getppid(), SIGCONT);
+	else
+		touch(by_malloc(NULL));
+}
+
+int main(int argc, char **argv)
+{
+	const char *how = argc > 1 ? argv[1] : "";
+
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+
+	if (!strcmp(how, "allocators")) {
+		allocators();
+	} else if (!strcmp(how, "reuse")) {
+		reuse();
+	} else if (!strcmp(how, "wrappers")) {
+		wrappers();
+	} else if (!strcmp(how, "threads")) {
+		threads();
+	} else if (!strcmp(how, "others")) {
+		others();
+	} else if (!strcmp(how, "family")) {
+		family(argv[0]);
+	} else if (!strcmp(how, "flood") || !strcmp(how, "stall")) {
+		flood(*how == 's');
+	} else if (!strcmp(how, "killed")) {
+		touch(by_malloc(NULL));
+		raise(SIGKILL);
+#ifndef STATIC
+	} else if (!strcmp(how, "plugin") && argc > 2) {
+		int (*run)(void) = dlsym(dlopen(argv[2], RTLD_NOW | RTLD_LOCAL), "run");
+
+		check(run && !run());
+#endif
+	} else {
+		return 1;
+	}
+	return 0;
+}
