@@ -13,15 +13,13 @@
 // pmuvm: --stock --truth --cpu sapphirerapids --skid 0
 // pmuvm: --stock --truth --cpu zen2 --skid 7
 // pmuvm: --stock --truth --cpu zen4
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "../../kselftest_harness.h"
-#include "../../../pmuvm/qemu/include/pmu-truth.h"
 #include "lib/machine.h"
 #include "lib/system.h"
+#include "lib/truth.h"
 #include "lib/workloads.h"
 
 #define ITERATIONS	20000
@@ -31,73 +29,28 @@
 
 #define IBS_OP_COUNT_OPS	(1ULL << 19)
 
-/* The entries that one test added to the log. */
-struct log {
-	off_t start;
-	struct pmu_truth *entries;
-	size_t nr;
-};
-
-static const struct pmu_truth *log_next(const struct log *log, const struct pmu_truth *t, int type)
-{
-	for (t = t ? t + 1 : log->entries; t < log->entries + log->nr; t++) {
-		if (t->type == type)
-			return t;
-	}
-	return NULL;
-}
-
-/* Sets t to each entry of the test's log that has this type. */
-#define for_each_entry(...)	\
-	for (const struct pmu_truth *t = NULL; (t = log_next(&self->log, t, __VA_ARGS__));)
-
 FIXTURE(model)
 {
 	struct event event, other;
 	struct recording rec;
-	struct log log;
+	struct truth log;
 };
 
-static off_t log_size(void)
-{
-	struct stat st;
-
-	return stat(getenv("PMUVM_TRUTH"), &st) ? -1 : st.st_size;
-}
-
-/* Call with every event disabled. */
-static bool log_read(struct log *log)
-{
-	size_t size = log_size() - log->start, done = 0;
-	int fd = open(getenv("PMUVM_TRUTH"), O_RDONLY);
-	ssize_t n = 1;
-
-	log->entries = realloc(log->entries, size + 1);
-	while (done < size && n > 0) {
-		n = pread(fd, (char *)log->entries + done, size - done, log->start + done);
-		done += n;
-	}
-	close(fd);
-	log->start += size;
-	log->nr = size / sizeof(*log->entries);
-	return done == size && size % sizeof(*log->entries) == 0;
-}
-
-static const struct pmu_truth *log_find(const struct log *log, __u64 seq)
+static const struct pmu_truth *log_find(const struct truth *log, __u64 seq)
 {
 	return &log->entries[seq - log->entries[0].seq];
 }
 
 FIXTURE_SETUP(model)
 {
-	if (!getenv("PMUVM_TRUTH"))
+	if (!truth_available())
 		SKIP(return, "this tests the model; run it under pmuvm --truth");
 
 	ASSERT_TRUE(machine_probe());
 	ASSERT_EQ(0, pin_to_cpu(machine.cpu));
 	self->event.fd = -1;
 	self->other.fd = -1;
-	self->log.start = log_size();
+	ASSERT_EQ(0, truth_begin(&self->log));
 }
 
 FIXTURE_TEARDOWN(model)
@@ -107,7 +60,7 @@ FIXTURE_TEARDOWN(model)
 #define COLLECT()							\
 	do {								\
 		ASSERT_EQ(0, recording_read(&self->rec, &self->event));	\
-		ASSERT_TRUE(log_read(&self->log));			\
+		ASSERT_EQ(0, truth_end(&self->log));			\
 	} while (0)
 
 /* The unpatched kernel refuses to filter IBS by privilege. */
@@ -156,12 +109,12 @@ TEST_F(model, counts_exactly)
 	attr.config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
 	ASSERT_EQ(0, event_open(&self->other, &attr, 0, -1, NULL));
 	planted_window(ITERATIONS);
-	ASSERT_TRUE(log_read(&self->log));
+	ASSERT_EQ(0, truth_end(&self->log));
 
 	EXPECT_EQ(window_instructions(ITERATIONS), event_count(&self->event));
 	/* The epilogue has a conditional branch and a system call. */
 	EXPECT_EQ(ITERATIONS + 2, event_count(&self->other));
-	for_each_entry(TRUTH_COUNT)
+	for_each_truth(t, &self->log, TRUTH_COUNT)
 		logged += t->count;
 	EXPECT_EQ(window_instructions(ITERATIONS) + ITERATIONS + 2, logged);
 }
@@ -206,7 +159,7 @@ TEST_F(model, log_has_the_state_after_the_instruction)
 	run.sp = planted_window(ITERATIONS);
 	COLLECT();
 
-	for_each_entry(precise_type()) {
+	for_each_truth(t, &self->log, precise_type()) {
 		__u64 position = position_of(t);
 
 		if (!position || planted_step(t->ip) < 0)
@@ -242,7 +195,7 @@ TEST_F(model, samples_are_those_of_the_log)
 	COLLECT();
 	ASSERT_GT(self->rec.nr, 100);
 
-	for_each_entry(precise_type()) {
+	for_each_truth(t, &self->log, precise_type()) {
 		const struct sample *s = &self->rec.samples[n];
 		bool exact = machine_is_exact() && !(t->flags & TRUTH_F_RIP_INVALID);
 
@@ -279,7 +232,7 @@ TEST_F(model, interrupt_skids_as_asked)
 	COLLECT();
 	ASSERT_EQ(window_instructions(ITERATIONS) / PERIOD, self->rec.nr);
 
-	for_each_entry(TRUTH_INTERRUPT) {
+	for_each_truth(t, &self->log, TRUTH_INTERRUPT) {
 		const struct pmu_truth *cause = log_find(&self->log, t->cause);
 		const struct sample *s = &self->rec.samples[n++];
 		__u64 skid = t->steps - cause->steps;
@@ -342,16 +295,18 @@ TEST_F(model, chase_hits_the_level_of_its_size)
 
 	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
 		void **start = chase_create(cases[i].size);
+		int type = attr.precise_ip ? precise_type() : TRUTH_OVERFLOW;
 		size_t lap = cases[i].size / 64, loads = 0, right = 0, told = 0;
 
 		ASSERT_NE(NULL, start);
+		ASSERT_EQ(0, truth_begin(&self->log));
 		ASSERT_EQ(0, event_enable(&self->event));
 		chase(start, lap + 200000);
 		ASSERT_EQ(0, event_disable(&self->event));
 		recording_clear(&self->rec);
 		COLLECT();
 
-		for_each_entry(attr.precise_ip ? precise_type() : TRUTH_OVERFLOW) {
+		for_each_truth(t, &self->log, type) {
 			__u64 tlb = t->flags & TRUTH_F_TLB_WALK ? 30 :
 				    t->flags & TRUTH_F_TLB_MISS ? 7 : 0;
 			__u64 weight = t->latency;
@@ -395,7 +350,7 @@ TEST_F(model, stores_have_their_address)
 	planted_window(4 * ITERATIONS);
 	COLLECT();
 
-	for_each_entry(precise_type()) {
+	for_each_truth(t, &self->log, precise_type()) {
 		if (t->ip == planted_ip(PLANTED_STORE_STEP))
 			ASSERT_EQ(planted_store_address(t->regs[TRUTH_CX]), t->addr);
 	}
@@ -430,7 +385,7 @@ TEST_F(model, samples_a_32_bit_task)
 	ASSERT_EQ(pid, waitpid(pid, NULL, 0));
 	COLLECT();
 
-	for_each_entry(precise_type()) {
+	for_each_truth(t, &self->log, precise_type()) {
 		if (!t->cpl)
 			continue;
 		ASSERT_LT(t->ip - t->regs[TRUTH_AX], PLANTED32_LOOP_SIZE);
@@ -470,7 +425,7 @@ static void check_status_field(struct __test_metadata *_metadata, struct _test_d
 	planted_window(ITERATIONS);
 	COLLECT();
 
-	for_each_entry(TRUTH_PEBS) {
+	for_each_truth(t, &self->log, TRUTH_PEBS) {
 		shared += __builtin_popcountll(t->counters) > 1;
 		foreign += !!(t->status & ~t->counters & 0xff);
 	}
@@ -502,7 +457,7 @@ static void check_full_buffer(struct __test_metadata *_metadata, struct _test_da
 	planted_window(iterations);
 	COLLECT();
 
-	for_each_entry(TRUTH_PEBS) {
+	for_each_truth(t, &self->log, TRUTH_PEBS) {
 		skipped += !!(t->flags & TRUTH_F_SKIPPED);
 		written += !(t->flags & TRUTH_F_SKIPPED);
 	}
@@ -533,7 +488,7 @@ static void check_ibs_op(struct __test_metadata *_metadata, struct _test_data_mo
 	ASSERT_EQ(0, event_disable(&self->event));
 	COLLECT();
 
-	for_each_entry(TRUTH_IBS_OP) {
+	for_each_truth(t, &self->log, TRUTH_IBS_OP) {
 		const struct sample *s = &self->rec.samples[all];
 
 		if (all++ >= self->rec.nr)
@@ -565,7 +520,7 @@ static void check_ibs_fetch(struct __test_metadata *_metadata, struct _test_data
 	planted_window(ITERATIONS);
 	COLLECT();
 
-	for_each_entry(TRUTH_IBS_FETCH) {
+	for_each_truth(t, &self->log, TRUTH_IBS_FETCH) {
 		if (n == self->rec.nr)
 			break;
 		ASSERT_EQ(t->ip, self->rec.samples[n++].ip);
