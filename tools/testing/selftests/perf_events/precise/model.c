@@ -226,7 +226,7 @@ TEST_F(model, interrupt_skids_as_asked)
 	size_t n = 0;
 
 	attr.sample_type |= PERF_SAMPLE_REGS_INTR;
-	attr.sample_regs_intr = REG(CX);
+	attr.sample_regs_intr = REG(CX) | REG(FLAGS);
 	ASSERT_EQ(0, event_open_self(&self->event, &attr, RING_PAGES));
 	planted_window(ITERATIONS);
 	COLLECT();
@@ -247,6 +247,7 @@ TEST_F(model, interrupt_skids_as_asked)
 			continue;
 		ASSERT_EQ(t->ip, s->ip);
 		ASSERT_EQ(t->regs[TRUTH_CX], sample_reg(&s->intr, PERF_REG_X86_CX));
+		ASSERT_EQ(t->regs[TRUTH_FLAGS], sample_reg(&s->intr, PERF_REG_X86_FLAGS));
 		ASSERT_EQ(skid, position_of(t) - position_of(cause));
 	}
 	EXPECT_EQ(self->rec.nr, n);

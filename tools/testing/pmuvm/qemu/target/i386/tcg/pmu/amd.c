@@ -18,6 +18,9 @@
 /* A select and a counter, in turn */
 #define PERF_CTL0           0xc0010200
 
+/* The TSC ticks at the rate of the highest P-state. */
+#define HWCR_TSC_AT_P0      BIT(24)
+
 #define LEAF_FEATURES       0x80000001
 #define LEAF_IBS            0x8000001b
 #define LEAF_PERFMON        0x80000022
@@ -66,6 +69,8 @@ static void amd_rdmsr(X86PMU *pmu, uint32_t msr, uint64_t *val)
         *val = pmu->global_status;
     } else if (v2 && msr == GLOBAL_CTL) {
         *val = pmu->global_ctrl;
+    } else if (msr == MSR_K7_HWCR) {
+        *val |= HWCR_TSC_AT_P0;
     } else {
         pmu_ibs_rdmsr(pmu, msr, val);
     }
