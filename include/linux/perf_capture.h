@@ -191,8 +191,8 @@ struct perf_precise {
 	bool				staged;
 	struct perf_buffer		*rb;
 	bool				counts_samples;
-	typeof_member(struct perf_sample_data, tid_entry) tid;
-	typeof_member(struct perf_sample_data, cpu_entry) cpu;
+	typeof(((struct perf_sample_data *)0)->tid_entry) tid;
+	typeof(((struct perf_sample_data *)0)->cpu_entry) cpu;
 	u64				id, time, user_abi;
 
 	unsigned int			special;
@@ -360,11 +360,7 @@ static __always_inline void perf_batch_add(struct perf_batch *batch,
 
 static inline void perf_capture_detach(struct perf_event *event) { }
 static inline void perf_capture_drain(void) { }
-
-static inline void perf_capture_update_userpage(struct perf_event *event)
-{
-	perf_event_update_userpage(event);
-}
+#define perf_capture_update_userpage perf_event_update_userpage
 
 #endif /* CONFIG_PERF_CAPTURE */
 #endif /* _LINUX_PERF_CAPTURE_H */

@@ -314,4 +314,5 @@ static struct kunit_suite batch_suite = {
 	.name		= "perf_batch",
 	.test_cases	= batch_cases,
 };
+
 kunit_test_suite(batch_suite);

@@ -161,6 +161,10 @@ static void save_user_regs(struct perf_batch *batch, struct perf_precise *precis
 	if (!precise->source.gprs && !(batch->irq_regs && user_mode(now)))
 		captured = false;
 
+	/* A record that has waited in a batch has nothing to do with the registers of now. */
+	if (!precise->source.blockers)
+		now = NULL;
+
 	if (captured && !(event->attr.sample_type & PERF_SAMPLE_STACK_USER))
 		perf_sample_regs_user(&data->regs_user, &capture->hw.regs);
 	else if (now)

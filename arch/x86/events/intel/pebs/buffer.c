@@ -252,6 +252,10 @@ void intel_pebs_drain(struct pt_regs *irq_regs)
 
 		for (u64 left = drain->opened; left; left &= left - 1)
 			close_counter(cpuc, state, __ffs64(left), irq_regs);
+
+		/* An event with a limit is never staged, and now has fewer samples left. */
+		if (state->counted && irq_regs && cpuc->n_large_pebs)
+			intel_pebs_set_threshold(cpuc);
 	}
 
 	barrier();
@@ -270,6 +274,19 @@ void intel_pebs_read(struct perf_event *event)
 
 	intel_pebs_drain(NULL);
 	update_count(event, 0);
+}
+
+/**
+ * intel_pebs_stop - settle the count of an event whose records go elsewhere
+ * @event: a precise event that is being stopped
+ *
+ * Its counter may have been reloaded unseen, and x86_perf_event_update() would
+ * take that step back for a huge one forward.
+ */
+void intel_pebs_stop(struct perf_event *event)
+{
+	if (event->hw.flags & PERF_X86_EVENT_AUTO_RELOAD && !pebs_drained_by_us(event))
+		update_count(event, 0);
 }
 
 static void drain_for_core(void)
@@ -322,10 +339,12 @@ void intel_pebs_set_layout(struct cpu_hw_events *cpuc, u64 data_cfg)
 }
 
 /**
- * intel_pebs_reset_cpu - forget the record layout of a CPU that was off or asleep
+ * intel_pebs_restore_layout - give a CPU that was off or asleep its record layout back
  */
-void intel_pebs_reset_cpu(void)
+void intel_pebs_restore_layout(void)
 {
+	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
+
 	if (x86_pmu.pebs && x86_pmu.intel_cap.pebs_baseline)
-		intel_pebs_set_layout(this_cpu_ptr(&cpu_hw_events), 0);
+		intel_pebs_set_layout(cpuc, cpuc->active_pebs_data_cfg);
 }

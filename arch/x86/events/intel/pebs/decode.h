@@ -162,8 +162,8 @@ static inline unsigned int pebs_wants(const struct pebs_format *format,
 
 	if (!format->eventing_ip || pebs_reports_next_ip(format, precise->event))
 		want |= PEBS_WANT_NEXT_IP;
-	if (format->has_gprs && precise->event->regs_plans)
-		want |= PEBS_WANT_GPRS;
+	if (precise->event->regs_plans)
+		want |= PEBS_WANT_RECORD | (format->has_gprs ? PEBS_WANT_GPRS : 0);
 	if (precise->staged && precise->layout.uses_hw)
 		want |= PEBS_WANT_HW_REGS;
 
@@ -206,7 +206,7 @@ static __always_inline void pebs_deliver(struct pebs_drain *drain, struct pebs_s
 		capture->record = record;
 		if (slot->want & PEBS_WANT_GPRS && kernel_ip(record[format->gprs + PEBS_NEXT_IP]))
 			flags = PERF_CAPTURE_KERNEL_REGS;
-		if (slot->want & ~PEBS_WANT_GPRS) {
+		if (slot->want & ~(PEBS_WANT_RECORD | PEBS_WANT_GPRS)) {
 			if (unlikely(slot->want & PEBS_WANT_NEXT_IP))
 				flags |= pebs_decode_next_ip(drain, precise, capture, record);
 			if (slot->want & PEBS_WANT_MEM)

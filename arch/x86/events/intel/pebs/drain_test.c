@@ -407,4 +407,5 @@ static struct kunit_suite pebs_suite = {
 	.name		= "intel_pebs",
 	.test_cases	= pebs_cases,
 };
+
 kunit_test_suite(pebs_suite);

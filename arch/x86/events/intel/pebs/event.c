@@ -7,15 +7,6 @@
 #include "../../precise.h"
 #include "pebs.h"
 
-/*
- * KVM's events and those that write to a PT trace have their records read by
- * someone else, so nothing that our drain can or cannot do applies to them.
- */
-static bool drained_by_us(struct perf_event *event)
-{
-	return !event->attr.aux_output && is_default_overflow_handler(event);
-}
-
 /* Fields that a record lacks, and that will have changed by the time it is drained */
 static unsigned long sample_type_blockers(struct perf_event *event)
 {
@@ -31,7 +22,7 @@ static unsigned long sample_type_blockers(struct perf_event *event)
 	unsigned long blockers = 0;
 
 	/* These come from the page tables, which do not wait for a drain. */
-	if (drained_by_us(event))
+	if (pebs_drained_by_us(event))
 		allowed &= ~(u64)(PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CODE_PAGE_SIZE);
 
 	left = event->attr.sample_type & ~allowed;
@@ -49,7 +40,7 @@ static bool regs_need_interrupt(struct perf_event *event)
 	const struct perf_event_attr *attr = &event->attr;
 	u64 known = PEBS_GP_REGS;
 
-	if (drained_by_us(event))
+	if (pebs_drained_by_us(event))
 		known |= X86_DERIVED_REGS | PERF_REG_EXTENDED_MASK;
 
 	if (attr->sample_type & PERF_SAMPLE_REGS_INTR && attr->sample_regs_intr & ~known)
@@ -72,7 +63,7 @@ static unsigned long batching_blockers(struct perf_event *event)
 	if (attr->wakeup_events && !attr->watermark)
 		blockers |= BIT(PERF_BLOCKER_WAKEUP_EVENTS);
 
-	if (!drained_by_us(event))
+	if (!pebs_drained_by_us(event))
 		return attr->freq ? blockers | BIT(PERF_BLOCKER_FREQUENCY) : blockers;
 
 	if (attr->sigtrap)

@@ -72,8 +72,9 @@ enum {
 /* What must be decoded for a staged capture, beyond its ip and time */
 #define PEBS_WANT_NEXT_IP	BIT(0)	/* the ip is not the eventing one */
 #define PEBS_WANT_MEM		BIT(1)
-#define PEBS_WANT_GPRS		BIT(2)	/* they are copied from the record */
-#define PEBS_WANT_HW_REGS	BIT(3)	/* some are not in the record */
+#define PEBS_WANT_RECORD	BIT(2)	/* registers are copied from it */
+#define PEBS_WANT_GPRS		BIT(3)	/* and it has the general ones */
+#define PEBS_WANT_HW_REGS	BIT(4)	/* some are not in the record */
 
 /* One more than any counter's index */
 #define PEBS_NO_COUNTER		(INTEL_PMC_IDX_FIXED + MAX_FIXED_PEBS_EVENTS)
@@ -145,6 +146,15 @@ struct pebs_drain {
 	struct perf_capture		stage[PEBS_STAGE_CAPTURES];
 };
 
+/*
+ * KVM's events and those that write to a PT trace have their records read by
+ * someone else, so nothing that our drain can or cannot do applies to them.
+ */
+static inline bool pebs_drained_by_us(struct perf_event *event)
+{
+	return !event->attr.aux_output && is_default_overflow_handler(event);
+}
+
 /* format.c */
 void pebs_format_describe(struct pebs_format *format, int version, u64 data_cfg);
 u64 intel_pebs_data_cfg(struct perf_event *event);
@@ -164,7 +174,8 @@ void intel_pebs_drain(struct pt_regs *irq_regs);
 void intel_pebs_read(struct perf_event *event);
 void intel_pebs_set_threshold(struct cpu_hw_events *cpuc);
 void intel_pebs_set_layout(struct cpu_hw_events *cpuc, u64 data_cfg);
-void intel_pebs_reset_cpu(void);
+void intel_pebs_stop(struct perf_event *event);
+void intel_pebs_restore_layout(void);
 
 /* ds.c */
 u64 get_data_src(struct perf_event *event, u64 aux);
