@@ -84,12 +84,14 @@ FIXTURE_TEARDOWN(events)
 {
 }
 
-/* The counter, not one of @taken, that first overflowed one @period into the run. */
-static __u64 find_counter(const struct truth *truth, __u64 period, __u64 taken)
+/* The lowest counter, not one of @taken, that caused the first sample; or any record. */
+static __u64 find_counter(const struct truth *truth, const struct recording *rec, __u64 taken)
 {
-	for_each_truth(t, truth, TRUTH_OVERFLOW) {
-		if (!(t->counters & taken) && truth_position(t) == period - WINDOW_PROLOGUE)
-			return t->counters;
+	for_each_truth(t, truth, TRUTH_PEBS) {
+		__u64 counters = t->counters & ~taken;
+
+		if (counters && (!rec->nr || truth_position(t) == sample_position(rec->samples)))
+			return counters & -counters;
 	}
 	return 0;
 }
@@ -139,7 +141,8 @@ static void check_counts_in_turns(struct __test_metadata *_metadata, FIXTURE_DAT
 		__u64 share = (double)self->instructions * self->reading[i].running / running;
 
 		EXPECT_GT(self->rec[i].nr, 0);
-		EXPECT_NEAR(share, self->reading[i].count, period + noise(share));
+		/* That time includes the kernel's, which is not spread evenly. */
+		EXPECT_NEAR(share, self->reading[i].count, share / 10);
 		EXPECT_NEAR(self->reading[i].count, self->rec[i].nr * stride(period), period);
 	}
 }
@@ -151,12 +154,12 @@ static void check_records(struct __test_metadata *_metadata, FIXTURE_DATA(events
 	for (int i = 0; i < nr; i++) {
 		const struct recording *rec = &self->rec[i];
 		__u64 period = self->event[i].attr.sample_period;
-		__u64 counter = find_counter(&self->truth, period, taken);
+		__u64 counter = find_counter(&self->truth, rec, taken);
 		size_t overflows = truth_count(&self->truth, TRUTH_OVERFLOW, counter);
 
 		ASSERT_NE(0, counter);
 		taken |= counter;
-		EXPECT_GT(overflows, MANY_RECORDS * 9 / 10);
+		EXPECT_NEAR(self->instructions / stride(period), overflows, 1);
 		assert_caused_by(_metadata, rec, &self->truth, counter);
 
 		if (nr == 1 || machine.format >= 3) {
@@ -168,16 +171,40 @@ static void check_records(struct __test_metadata *_metadata, FIXTURE_DATA(events
 	}
 }
 
+/* The log knows only the one counter, so the samples must say whose turn it was. */
 static void check_records_in_turns(struct __test_metadata *_metadata, FIXTURE_DATA(events) * self,
 				   int nr)
 {
-	size_t delivered = 0;
+	size_t matched[MAX_EVENTS] = {};
+	__u64 counted[MAX_EVENTS] = {};
+	int turn = -1;
+
+	for (size_t entry = 0; entry < self->truth.nr; entry++) {
+		const struct pmu_truth *t = &self->truth.entries[entry];
+
+		if (t->type == TRUTH_COUNT && turn >= 0)
+			counted[turn] += t->count;
+		if (t->type == TRUTH_COUNT)
+			turn = -1;
+		if (t->type != TRUTH_PEBS)
+			continue;
+
+		for (turn = 0; turn < nr; turn++) {
+			const struct recording *rec = &self->rec[turn];
+
+			if (matched[turn] < rec->nr &&
+			    sample_position(&rec->samples[matched[turn]]) == truth_position(t))
+				break;
+		}
+		ASSERT_LT(turn, nr)
+			TH_LOG("no event has entry %lu of the log", t->seq);
+		matched[turn]++;
+	}
 
 	for (int i = 0; i < nr; i++) {
-		assert_caused_by(_metadata, &self->rec[i], &self->truth, ANY_COUNTER);
-		delivered += self->rec[i].nr;
+		EXPECT_EQ(self->rec[i].nr, matched[i]);
+		EXPECT_NEAR(counted[i], self->reading[i].count, self->event[i].attr.sample_period);
 	}
-	EXPECT_EQ(truth_count(&self->truth, TRUTH_PEBS, ANY_COUNTER), delivered);
 }
 
 TEST_F(events, account_for_every_record)

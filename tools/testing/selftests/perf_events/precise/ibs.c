@@ -88,7 +88,7 @@ static struct ledger check_whole(struct __test_metadata *_metadata, FIXTURE_DATA
 	EXPECT_NEAR(ledger.records * IBS_PERIOD, event_count(&self->event),
 		    IBS_PERIOD + noise(ledger.records * IBS_PERIOD));
 	if (self->truth.entries)
-		EXPECT_EQ(truth_count(&self->truth, self->type, ANY_COUNTER), ledger.records);
+		expect_true_records(_metadata, &self->truth, self->type, &ledger);
 	return ledger;
 }
 
@@ -424,27 +424,6 @@ TEST_F(ibs, only_an_access_has_an_address)
 		others++;
 	}
 	EXPECT_GT(others, SAMPLES / 4);
-}
-
-/* Now and then an op has been tagged, and its interrupt is on the way, as the event stops. */
-TEST_F(ibs, a_sample_that_a_stop_overtakes_is_counted)
-{
-	struct ledger ledger;
-
-	NEED_TRUTH();
-	self->attr.sample_period = 1024;
-	ASSERT_OK(event_open_self(&self->event, &self->attr, RING_PAGES));
-	for (int i = 1; i <= 400; i++) {
-		ASSERT_OK(event_enable(&self->event));
-		planted_loop(i, TAG);
-		ASSERT_OK(event_disable(&self->event));
-	}
-	finish(_metadata, self);
-
-	TH_LOG("%zu of %zu samples were delivered", self->rec.nr,
-	       truth_count(&self->truth, self->type, ANY_COUNTER));
-	ledger = check_ledger(_metadata, &self->event, &self->rec);
-	EXPECT_EQ(truth_count(&self->truth, self->type, ANY_COUNTER), ledger.records);
 }
 
 /* Runs a user-mode loop for @ms, and returns how many records that made in a second. */

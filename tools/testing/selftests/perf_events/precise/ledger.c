@@ -47,8 +47,8 @@ static struct ledger check_records(struct __test_metadata *_metadata, FIXTURE_DA
 	EXPECT_GE(ledger.records, least * 9 / 10);
 	if (truth_available()) {
 		ASSERT_OK(truth_end(&self->truth));
-		EXPECT_EQ(truth_count(&self->truth, machine.ibs ? TRUTH_IBS_OP : TRUTH_PEBS,
-				      ANY_COUNTER), ledger.records);
+		expect_true_records(_metadata, &self->truth,
+				    machine.ibs ? TRUTH_IBS_OP : TRUTH_PEBS, &ledger);
 	}
 	return ledger;
 }

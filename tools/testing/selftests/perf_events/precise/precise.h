@@ -8,6 +8,7 @@
 #ifndef PRECISE_H
 #define PRECISE_H
 
+#include <asm/processor-flags.h>
 #include <linux/const.h>
 #include <sys/prctl.h>
 
@@ -148,7 +149,10 @@ static inline void assert_true_regs(struct __test_metadata *_metadata, const str
 	ASSERT_EQ(PERF_SAMPLE_REGS_ABI_64, regs->abi)
 		TH_LOG("entry %lu of the log", t->seq);
 	for_each_reg(id, regs->mask & mask) {
-		ASSERT_EQ(t->regs[id], sample_reg(regs, id))
+		/* RF says how an interrupt's frame resumes, and nothing of the program. */
+		__u64 compared = id == PERF_REG_X86_FLAGS ? ~X86_EFLAGS_RF : ~0ULL;
+
+		ASSERT_EQ(t->regs[id] & compared, sample_reg(regs, id) & compared)
 			TH_LOG("register %d, entry %lu of the log", id, t->seq);
 	}
 }
@@ -169,6 +173,16 @@ static inline struct ledger check_ledger(struct __test_metadata *_metadata,
 	EXPECT_EQ(exact, ledger.exact);
 	EXPECT_EQ(0, ledger.lost[PERF_LOST_MALFORMED]);
 	return ledger;
+}
+
+/* Expects @ledger to hold each record of the log that the kernel could know of. */
+static inline void expect_true_records(struct __test_metadata *_metadata, const struct truth *truth,
+				       enum pmu_truth_type type, const struct ledger *ledger)
+{
+	size_t made = truth_count(truth, type, ANY_COUNTER);
+
+	EXPECT_LE(ledger->records, made);
+	EXPECT_GE(ledger->records, made - truth_count_erased(truth, type));
 }
 
 /* Starts all the events that this thread opened, at the same user-mode instruction. */

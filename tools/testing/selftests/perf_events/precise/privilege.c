@@ -87,14 +87,15 @@ static bool regs_leak(const struct sample_regs *regs, __u64 sp)
 	for_each_reg(id, regs->abi ? regs->mask : 0) {
 		__u64 value = sample_reg(regs, id);
 
-		if (is_kernel_address(value))
+		/* String functions leave masks in XMM that look like anything. */
+		if (id < PERF_REG_X86_XMM0 && is_kernel_address(value))
 			return true;
 		if (id == PERF_REG_X86_CS && value != USER_CS)
 			return true;
 		if (id == PERF_REG_X86_SS && value != USER_SS)
 			return true;
-		/* A register that could not be shown is 0. */
-		if (!value || !in_loop(sample_reg(regs, PERF_REG_X86_IP)))
+		/* A register that cannot be shown is 0, or -1 among those of a system call. */
+		if (!value || value == ~0ULL || !in_loop(sample_reg(regs, PERF_REG_X86_IP)))
 			continue;
 		if (planted >> id & 1 && value != PLANTED(id))
 			return true;
@@ -121,7 +122,7 @@ static const char *find_leak(const struct sample *s, __u64 sp)
 
 	if (sample_mode(s) != PERF_RECORD_MISC_USER)
 		return "the header";
-	if (s->stack_used && in_loop(sample_reg(&s->user, PERF_REG_X86_IP))) {
+	if (s->stack_used && s->pmi.abi && in_loop(sample_reg(&s->pmi, PERF_REG_X86_IP))) {
 		for (int i = 0; i < s->stack_used / sizeof(*stack); i++) {
 			if (stack[i] != PLANTED(PERF_REG_X86_BX))
 				return "STACK_USER";
@@ -131,6 +132,9 @@ static const char *find_leak(const struct sample *s, __u64 sp)
 		return "the physical address in RAW";
 
 	for (const __u64 *word = words + 1; word < words + s->header->size / 8; word++) {
+		if (s->intr.abi && s->intr.mask & REGS_XMM &&
+		    word == s->intr.values + __builtin_popcountll(REGS_ALL))
+			word += __builtin_popcountll(REGS_XMM);
 		if (is_kernel_address(*word))
 			return is_kernel_address(s->ip) ? "IP" :
 			       is_kernel_address(s->addr) ? "ADDR" : "some other field";
@@ -188,8 +192,9 @@ TEST_F_TIMEOUT(nobody, sees_no_kernel_value, 300)
 		ASSERT_OK(event_disable(&self->event));
 		check_samples(_metadata, self);
 	}
-	EXPECT_EQ(0, self->leaks)
-		TH_LOG("in %zu samples", self->samples);
+	TH_LOG("%zu of %zu samples leak; %zu have an empty register set",
+	       self->leaks, self->samples, self->empty_sets);
+	EXPECT_EQ(0, self->leaks);
 
 	/* The test proves something only if interrupts did land in the kernel. */
 	if (machine.skid > 0 && (!variant->precise || variant->sample_type == EVERY_TYPE))

@@ -6,8 +6,6 @@
 // pmuvm: --cpu skylake --truth
 // pmuvm: --cpu icelake --truth
 // pmuvm: --cpu sapphirerapids --truth
-#include <asm/processor-flags.h>
-
 #include "precise.h"
 
 /* Bits 3 and 5 of FLAGS are 0 in the hardware, so perf has kept marks of its own there. */

@@ -88,7 +88,7 @@ static inline void unbatch(struct perf_event_attr *attr)
 /* Small negative numbers are errors and PERF_CONTEXT markers, not addresses. */
 static inline bool is_kernel_address(__u64 value)
 {
-	return value >= 0xff00000000000000ULL && value < (__u64)-4095;
+	return value >= 0xffff800000000000ULL && value < (__u64)-4095;
 }
 
 /* The size in bytes of the data cache of a level, or 0. */

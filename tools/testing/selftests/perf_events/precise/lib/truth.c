@@ -6,6 +6,8 @@
 
 #include "truth.h"
 
+#define STOP_INSTRUCTIONS	32
+
 static const char *truth_path(void)
 {
 	const char *path = getenv("PMUVM_TRUTH");
@@ -91,6 +93,22 @@ size_t truth_count(const struct truth *truth, enum pmu_truth_type type, uint64_t
 
 	for_each_truth(t, truth, type)
 		nr += !!(t->counters & counters);
+	return nr;
+}
+
+size_t truth_count_erased(const struct truth *truth, enum pmu_truth_type type)
+{
+	const struct pmu_truth *last = NULL;
+	size_t nr = 0;
+
+	for (const struct pmu_truth *t = truth->entries; t < truth->entries + truth->nr; t++) {
+		if (t->type == type && type != TRUTH_PEBS)
+			last = t;
+		if (t->type != TRUTH_COUNT || !last || !(t->counters & last->counters))
+			continue;
+		nr += t->steps - last->steps <= STOP_INSTRUCTIONS;
+		last = NULL;
+	}
 	return nr;
 }
 

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A sample whose interrupt is still on its way when the event stops is not lost. */
+// pmuvm: --cpu haswell --skid 200 --truth
+// pmuvm: --cpu icelake --skid 200 --truth
+// pmuvm: --cpu zen4 --skid 200 --truth
+#include "precise.h"
+
+#define STOPS		200
+#define STOP_PERIOD	2048
+
+TEST(a_sample_that_a_stop_overtakes_is_delivered)
+{
+	enum pmu_truth_type type = machine.ibs ? TRUTH_IBS_OP : TRUTH_PEBS;
+	struct perf_event_attr attr = planted_attr(STOP_PERIOD, false);
+	struct recording rec = {};
+	struct ledger ledger;
+	struct event event;
+	struct truth truth;
+	size_t made, erased;
+
+	NEED_TRUTH();
+	/* Only the kernel runs that close to a stop. */
+	attr.exclude_kernel = 0;
+	ASSERT_OK(event_open_self(&event, &attr, RING_PAGES));
+
+	/* Runs of many lengths, so that the stops fall all over the period. */
+	ASSERT_OK(truth_begin(&truth));
+	for (int i = 1; i <= STOPS; i++) {
+		ASSERT_OK(event_enable(&event));
+		planted_loop(i, TAG);
+		ASSERT_OK(event_disable(&event));
+	}
+	ASSERT_OK(truth_end(&truth));
+	ASSERT_OK(recording_read(&rec, &event));
+
+	made = truth_count(&truth, type, ANY_COUNTER);
+	erased = truth_count_erased(&truth, type);
+	TH_LOG("%zu of %zu delivered; up to %zu were erased", rec.nr, made, erased);
+	EXPECT_GT(made, STOPS / 2);
+	EXPECT_LT(erased, STOPS / 20);
+	EXPECT_GE(rec.nr, made - erased);
+
+	ledger = check_ledger(_metadata, &event, &rec);
+	expect_true_records(_metadata, &truth, type, &ledger);
+}
+
+int main(int argc, char **argv)
+{
+	precise_probe();
+	return precise_run(argc, argv);
+}
