@@ -156,7 +156,8 @@ TEST_F(delivery, an_event_above_the_rate_is_throttled)
 	EXPECT_GT(self->rec.throttles, 0);
 	EXPECT_GT(self->rec.unthrottles, 0);
 	EXPECT_LE(self->rec.nr + self->rec.lost, allowed + BUFFER_RECORDS);
-	EXPECT_GE(self->rec.nr, allowed / 2);
+	/* It starts again after every stop, also one that found the counter armed. */
+	EXPECT_GE(self->rec.nr, allowed * 9 / 10 - noise(allowed));
 }
 
 /* A batch holds several ticks' worth of records, which must not count against one. */

@@ -149,10 +149,7 @@ static inline void assert_true_regs(struct __test_metadata *_metadata, const str
 	ASSERT_EQ(PERF_SAMPLE_REGS_ABI_64, regs->abi)
 		TH_LOG("entry %lu of the log", t->seq);
 	for_each_reg(id, regs->mask & mask) {
-		/* RF says how an interrupt's frame resumes, and nothing of the program. */
-		__u64 compared = id == PERF_REG_X86_FLAGS ? ~X86_EFLAGS_RF : ~0ULL;
-
-		ASSERT_EQ(t->regs[id] & compared, sample_reg(regs, id) & compared)
+		ASSERT_EQ(t->regs[id], sample_reg(regs, id))
 			TH_LOG("register %d, entry %lu of the log", id, t->seq);
 	}
 }

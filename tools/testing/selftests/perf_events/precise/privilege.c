@@ -7,6 +7,7 @@
 #include "precise.h"
 
 #define STACK_BYTES	64	/* what entry_loop() plants */
+#define PLAIN_PERIOD	67	/* the skid, and more than Haswell's shortest period */
 #define NOBODYS_PAGES	128	/* the most that perf_event_mlock_kb allows */
 
 /* In a RAW sample of IBS op, after the 32 bits of capabilities. */
@@ -172,7 +173,7 @@ TEST_F_TIMEOUT(nobody, sees_no_kernel_value, 300)
 	struct ledger ledger;
 
 	if (!variant->precise)
-		attr = event_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, 41);
+		attr = event_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, PLAIN_PERIOD);
 	attr.precise_ip = variant->precise;
 	attr.sample_type |= variant->sample_type;
 	attr.sample_regs_user = variant->sample_type & PERF_SAMPLE_REGS_USER ? variant->regs : 0;
@@ -203,7 +204,8 @@ TEST_F_TIMEOUT(nobody, sees_no_kernel_value, 300)
 	if (!variant->precise) {
 		/* Those samples stay, although their registers go. */
 		if (machine.modelled)
-			EXPECT_GE(self->samples, event_count(&self->event) / 41 * 9 / 10);
+			EXPECT_NEAR(event_count(&self->event) / PLAIN_PERIOD, self->samples,
+				    self->samples / 100);
 		return;
 	}
 	ASSERT_OK(event_ledger(&self->event, &ledger));

@@ -120,6 +120,11 @@ mark entry_loop_start
 	jnz	entry_loop_start
 mark entry_loop_end
 
+	/* Keep the registers until the interrupt of a sample in the loop has come. */
+	mov	$256, %r14d
+3:	dec	%r14d
+	jnz	3b
+
 	mov	%rsp, %rax
 	add	$8 * 8, %rsp
 	restore_registers
