@@ -85,24 +85,64 @@ TEST_F(delivery, bpf_judges_every_record)
 	EXPECT_EQ(ledger.records - self->rec.nr, ledger.lost[PERF_LOST_BPF]);
 }
 
-static _Atomic int hangups;
+static _Atomic int signals, hangups;
 
 static void on_sigio(int signal, siginfo_t *info, void *context)
 {
+	signals++;
 	hangups += info->si_code == POLL_HUP;
+}
+
+static void ask_for_sigio(struct __test_metadata *_metadata, const struct event *event)
+{
+	struct sigaction action = { .sa_sigaction = on_sigio, .sa_flags = SA_SIGINFO };
+
+	ASSERT_OK(sigaction(SIGIO, &action, NULL));
+	ASSERT_OK(fcntl(event->fd, F_SETSIG, SIGIO));
+	ASSERT_OK(fcntl(event->fd, F_SETOWN, getpid()));
+	ASSERT_OK(fcntl(event->fd, F_SETFL, O_ASYNC));
+}
+
+TEST_F(delivery, each_sample_signals_once_a_running_event_is_asked_to)
+{
+	const __u64 period = 20 * PERIOD;
+	struct ledger ledger;
+	int signalled;
+
+	self->attr.sample_period = period;
+	ASSERT_OK(event_open_self(&self->event, &self->attr, RING_PAGES));
+	ASSERT_OK(event_enable(&self->event));
+	ask_for_sigio(_metadata, &self->event);
+	planted_loop(iterations_for(FEW_RECORDS, period), TAG);
+	signalled = signals;
+	ASSERT_OK(event_disable(&self->event));
+
+	ASSERT_OK(recording_read(&self->rec, &self->event));
+	EXPECT_NEAR(FEW_RECORDS, self->rec.nr, 1);
+	EXPECT_NEAR(self->rec.nr, signalled, !machine.modelled);
+	ledger = check_ledger(_metadata, &self->event, &self->rec);
+	EXPECT_TRUE(ledger_blocked_by(&ledger, "sigio"));
+}
+
+/* A program that also asks for SIGIO interrupts at each record, and so would hide a fault. */
+TEST_F(delivery, refresh_needs_no_signal)
+{
+	ASSERT_OK(event_open_self(&self->event, &self->attr, RING_PAGES));
+	ASSERT_OK(event_ioctl(&self->event, PERF_EVENT_IOC_REFRESH, 10));
+	planted_loop(iterations_for(MANY_RECORDS, PERIOD), TAG);
+	ASSERT_OK(event_disable(&self->event));
+	ASSERT_OK(recording_read(&self->rec, &self->event));
+	EXPECT_EQ(10, self->rec.nr);
+	check_ledger(_metadata, &self->event, &self->rec);
 }
 
 TEST_F(delivery, refresh_gives_that_many_samples)
 {
-	struct sigaction action = { .sa_sigaction = on_sigio, .sa_flags = SA_SIGINFO };
 	struct ledger ledger;
 	struct truth truth;
 
 	ASSERT_OK(event_open_self(&self->event, &self->attr, RING_PAGES));
-	ASSERT_OK(sigaction(SIGIO, &action, NULL));
-	ASSERT_OK(fcntl(self->event.fd, F_SETSIG, SIGIO));
-	ASSERT_OK(fcntl(self->event.fd, F_SETOWN, getpid()));
-	ASSERT_OK(fcntl(self->event.fd, F_SETFL, O_ASYNC));
+	ask_for_sigio(_metadata, &self->event);
 	if (truth_available())
 		ASSERT_OK(truth_begin(&truth));
 

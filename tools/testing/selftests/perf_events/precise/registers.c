@@ -106,6 +106,20 @@ TEST_F(registers, any_subset_comes_in_id_order)
 	record_and_check(_metadata, self);
 }
 
+/* The record then has no general registers at all. */
+TEST_F(registers, xmm_may_be_all_that_is_asked_for)
+{
+	self->attr.sample_regs_intr = 3ULL << PERF_REG_X86_XMM3;
+	if (machine.format < 4) {
+		EXPECT_GT(0, event_open_self(&self->event, &self->attr, RING_PAGES));
+		return;
+	}
+
+	record(_metadata, self);
+	for_each_sample(s, &self->rec)
+		assert_planted(_metadata, &self->run, 1, &s->intr);
+}
+
 TEST_F(registers, user_set_is_the_records_too)
 {
 	self->attr.sample_type ^= PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_REGS_USER;
