@@ -11,7 +11,9 @@ MAKEFLAGS += --no-print-directory
 .PHONY: all help python assemble check-series kernel perf perf-obj qemu selftests stock \
 	refresh series clean distclean
 
-all: perf kernel qemu pmuvm ## build the kernel, perf, the PMU model and pmuvm
+all: pmuvm ## build the kernel, perf, the PMU model and pmuvm
+	@$(OVERLAY) everything
+
 perf: ## build only build/bin/perf
 kernel: ## build only build/bzImage
 qemu: ## build only QEMU with the PMU model

@@ -47,6 +47,7 @@ def distclean() -> None:
 
 
 COMMANDS: dict[str, Callable[..., object]] = {
+    "everything": builds.everything,
     "packages": packages.install,
     "assemble": builds.assembled_linux,
     "check-series": lambda: tree.linux().wanted(),

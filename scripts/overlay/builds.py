@@ -4,15 +4,17 @@
 Objects go to obj/ beside the tree, for ours and for the stock one alike, so that ccache
 sees the same relative paths in both and compiles what they share only once.
 """
+import functools
 import os
 import shlex
 import shutil
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 from . import cache, packages, sources, tree
-from .steps import Failure, output, step
+from .steps import Failure, Step, output, step
 from .text import read, write
 
 JOBS = f"-j{os.environ.get('JOBS') or len(os.sched_getaffinity(0))}"
@@ -74,6 +76,7 @@ def in_perf(name: str) -> bool:
         ("tools/testing/", "tools/perf/Documentation/", "tools/perf/tests/shell/"))
 
 
+@functools.cache
 def assembled_linux() -> tree.Tree:
     linux = tree.linux()
     linux.assemble()
@@ -108,6 +111,7 @@ def perf_make(source: Path, targets: Sequence[str], title: str, flags: str) -> P
     with cache.locked(f"obj-{cache.digest(str(obj))}"), step(title, log) as job:
         job.run(["make", "-C", source / "tools/perf", "-f", "Makefile.perf", f"O={obj}", JOBS,
                  f"CC={compiler()}", *PERF_OPTIONS, f"EXTRA_CFLAGS={flags}",
+                 f"tipdir={sources.linux()}/tools/perf/Documentation",
                  *(["DEBUG=1"] if "-O0" in flags else []),
                  *(target.format(obj=obj) for target in targets)],
                 env=environment() | {"PYTHONDONTWRITEBYTECODE": "1"})
@@ -186,3 +190,15 @@ def qemu() -> None:
 
     cache.product("qemu", cache.digest(source.key(lambda _: True), *options), build,
                   cache.WORK / "qemu")
+
+
+def everything() -> None:
+    """Side by side, so that one build's configuring and linking leaves no core idle."""
+    packages.install("base", "kernel", "perf", "qemu")
+    assembled_linux()
+    with ThreadPoolExecutor() as pool:
+        try:
+            for done in as_completed([pool.submit(build) for build in (kernel, perf, qemu)]):
+                done.result()
+        finally:
+            Step.abandoned.set()

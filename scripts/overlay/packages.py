@@ -40,6 +40,6 @@ def install(*groups: str) -> None:
             root = ["sudo"]
         apt = [*root, "env", "DEBIAN_FRONTEND=noninteractive",
                "apt-get", "-o", "DPkg::Lock::Timeout=600"]
-        with step(f"Installing {' '.join(names)}", cache.log("packages")) as job:
+        with step(f"Installing packages: {' '.join(names)}", cache.log("packages")) as job:
             job.run([*apt, "update"])
             job.run([*apt, "install", "--yes", "--no-install-recommends", *names])

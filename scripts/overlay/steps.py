@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -19,7 +20,8 @@ class Failure(Exception):
 
 
 def say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    """Print a line, over the running clock if there is one."""
+    print("\033[K" * sys.stderr.isatty() + text + "\n", end="", file=sys.stderr, flush=True)
 
 
 def require(tool: str) -> None:
@@ -41,6 +43,9 @@ def output(command: Command, cwd: Path | None = None, stdin: str = "",
 
 class Step:
     """The commands of one long step, whose output goes to one log."""
+
+    # Set to end the steps that other threads are running.
+    abandoned = threading.Event()
 
     def __init__(self, title: str, log: Path) -> None:
         self.title = title
@@ -69,8 +74,10 @@ class Step:
             try:
                 return child.wait(timeout=1)
             except subprocess.TimeoutExpired:
-                if sys.stderr.isatty():
-                    print(f"      {self.elapsed()}", end="\r", file=sys.stderr, flush=True)
+                if self.abandoned.is_set():
+                    child.terminate()
+                elif sys.stderr.isatty():
+                    print(f"  {self.title[:68]}: {self.elapsed()}\033[K", end="\r", file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -80,4 +87,4 @@ def step(title: str, log: Path) -> Iterator[Step]:
     say(f"  {title} ...")
     running = Step(title, log)
     yield running
-    say(f"      {running.elapsed()}")
+    say(f"  {title.partition(':')[0]}: done in {running.elapsed()}")
