@@ -177,8 +177,8 @@ struct perf_ledger {
  * @crowded: another event has kept this one from batching
  * @debt: records that elapsed time has not yet paid for
  * @paid_until: the time that has been set against @debt
- * @tune_records: records since @tune_start, in frequency mode
- * @tune_start: when the period was last programmed
+ * @tune: in frequency mode, the ->time, ->count and ->period when the period was
+ *	last programmed, and the ->records since
  *
  * Drivers read only @event, @source, @staged, @user_abi and @layout.uses_hw.
  */
@@ -205,7 +205,10 @@ struct perf_precise {
 	bool				crowded;
 
 	u64				debt, paid_until;
-	u64				tune_records, tune_start;
+	struct {
+		u64			time, count, period;
+		u32			records;
+	} tune;
 };
 
 /**

@@ -216,7 +216,7 @@ static void run_writer(struct round *round, enum writer writer, struct coverage 
 	struct perf_buffer **rings = round->rings[writer];
 
 	for (int i = 0; i < round->nr_events; i++)
-		rcu_assign_pointer(round->events[i]->rb, rings[below(round, 4) ? 0 : 1]);
+		round->events[i]->rb = rings[below(round, 4) ? 0 : 1];
 
 	for (int drain = 0; drain < DRAINS; drain++) {
 		random_drain(round, writer, coverage);
@@ -228,7 +228,7 @@ static void run_writer(struct round *round, enum writer writer, struct coverage 
 		struct perf_event *event = round->events[i];
 
 		irq_work_sync(&event->pending_irq);
-		RCU_INIT_POINTER(event->rb, NULL);
+		event->rb = NULL;
 		round->ring_losses[writer] += atomic64_xchg(&event->lost_samples, 0);
 		round->ledgers[writer][i] = event->precise->ledger;
 		event->precise->ledger = (struct perf_ledger){};

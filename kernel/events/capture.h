@@ -35,10 +35,10 @@ void perf_ledger_report(struct perf_precise *precise);
 void perf_ledger_inherit(struct perf_event *parent, struct perf_event *child);
 void perf_ledger_show(struct seq_file *m, struct file *file);
 
-/* A child's samples go to its parent's ring. */
+/* A child's samples go to its parent's ring. The caller holds rcu_read_lock(). */
 static inline struct perf_buffer *perf_event_ring(struct perf_event *event)
 {
-	return rcu_dereference((event->parent ?: event)->rb);
+	return READ_ONCE((event->parent ?: event)->rb);
 }
 
 static inline void perf_ledger_deliver(struct perf_precise *precise, u16 misc)

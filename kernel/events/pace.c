@@ -28,6 +28,9 @@
 #define TUNE_TICKS		2
 #define TUNE_MIN_RECORDS	4
 
+/* A measured rate counts for as much as the old period once it rests on this many records. */
+#define TUNE_INERTIA		4
+
 static DEFINE_PER_CPU(void (*)(void), capture_drain);
 
 /**
@@ -143,10 +146,15 @@ unsigned int perf_capture_batch_limit(struct perf_precise *precise, unsigned int
  */
 void perf_capture_started(struct perf_precise *precise)
 {
-	if (precise->event->attr.freq && !precise->source.blockers) {
-		precise->tune_records = 0;
-		precise->tune_start = local_clock();
-	}
+	struct perf_event *event = precise->event;
+
+	if (!event->attr.freq || precise->source.blockers)
+		return;
+
+	precise->tune.time = local_clock();
+	precise->tune.count = local64_read(&event->count);
+	precise->tune.period = event->hw.sample_period;
+	precise->tune.records = 0;
 }
 
 /*
@@ -178,28 +186,30 @@ static bool too_fast(struct perf_precise *precise, unsigned int records)
 }
 
 /*
- * A batch in frequency mode keeps one period, which the tick adjusts by small
- * steps. That is too slow when an event starts, or turns out, far too fast.
+ * Choose the period for the event's next start. The core's filter takes one
+ * small step for each call, which was meant to come with each sample; here the
+ * step grows with the number of records.
  */
-static bool retune(struct perf_precise *precise)
+static void tune(struct perf_precise *precise, unsigned int records)
 {
 	struct perf_event *event = precise->event;
-	u64 wanted, period, elapsed;
+	s64 events = local64_read(&event->count) - precise->tune.count;
+	s64 elapsed = local_clock() - precise->tune.time;
+	u64 old = precise->tune.period, ideal;
+	u32 weight;
 
-	if (precise->tune_records < tune_after(event))
-		return false;
+	precise->tune.records += records;
+	/* The count may have been reset. */
+	if (events <= 0 || elapsed <= 0)
+		return;
 
-	/* The records that should have come, in billionths */
-	elapsed = local_clock() - precise->tune_start;
-	wanted = max(elapsed * event->attr.sample_freq, 1);
-	period = mul_u64_u64_div_u64(event->hw.sample_period, precise->tune_records * NSEC_PER_SEC,
-				     wanted);
-	if (period <= event->hw.sample_period)
-		return false;
+	/* A short burst says little about the rate over a tick, hence the cap. */
+	ideal = mul_u64_u64_div_u64(events, NSEC_PER_SEC / (u32)event->attr.sample_freq, elapsed);
+	ideal = min(ideal, 16 * old);
 
-	/* A short burst says little about the rate over a tick. */
-	event->hw.sample_period = min(period, event->hw.sample_period * 16);
-	return true;
+	weight = min(precise->tune.records, 16 * TUNE_INERTIA);
+	event->hw.sample_period = div_u64(ideal * weight + old * TUNE_INERTIA,
+					  weight + TUNE_INERTIA) ?: 1;
 }
 
 /**
@@ -232,8 +242,8 @@ enum perf_capture_verdict perf_capture_account(struct perf_precise *precise,
 	}
 
 	if (event->attr.freq && !precise->source.blockers) {
-		precise->tune_records += records;
-		if (interrupt && retune(precise))
+		tune(precise, records);
+		if (interrupt && precise->tune.records >= tune_after(event))
 			return PERF_CAPTURE_RESTART;
 	}
 	return PERF_CAPTURE_CONTINUE;
@@ -254,7 +264,7 @@ void perf_capture_update_userpage(struct perf_event *event)
 
 	guard(rcu)();
 
-	rb = rcu_dereference(event->rb);
+	rb = READ_ONCE(event->rb);
 	if (!rb)
 		return;
 

@@ -140,7 +140,7 @@ int intel_pebs_event_init(struct perf_event *event)
 }
 
 /**
- * intel_pebs_start - check an event's period before it is given to the hardware to reload
+ * intel_pebs_start - see that a counter that reloads itself has a period to run
  * @event: a precise event that is being started; may be called in NMI
  */
 void intel_pebs_start(struct perf_event *event)
@@ -148,7 +148,14 @@ void intel_pebs_start(struct perf_event *event)
 	struct hw_perf_event *hwc = &event->hw;
 	s64 period;
 
-	if (!event->attr.freq || !(hwc->flags & PERF_X86_EVENT_AUTO_RELOAD))
+	if (!(hwc->flags & PERF_X86_EVENT_AUTO_RELOAD))
+		return;
+
+	/* A stop disarms a counter that has overflowed, and it would now never reload. */
+	if (local64_read(&hwc->period_left) <= 0)
+		static_call(x86_pmu_set_period)(event);
+
+	if (!event->attr.freq)
 		return;
 
 	/* A fixed period was checked when it was set, but this one the core made up. */
