@@ -76,6 +76,9 @@ def checkpatch(names: list[str]) -> str:
                 ignored += NOT_FOR_USER_SPACE
             if name.startswith(STANDALONE):
                 ignored += ["ARRAY_SIZE", "AVOID_EXTERNS"]
+            # A row needs both the offset and the size of a member, which has no side effects.
+            if name == "include/linux/regs_table.h":
+                ignored += ["MACRO_ARG_REUSE"]
             # perf test takes a script's description from the line where that tag belongs.
             if Path(name).parent == Path("tools/perf/tests/shell"):
                 ignored += ["SPDX_LICENSE_TAG"]
