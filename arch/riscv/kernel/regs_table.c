@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The RISC-V registers that probe events and perf can read. */
+
+#include <linux/regs_table.h>
+
+#include <asm/perf_regs.h>
+#include <asm/ptrace.h>
+
+static const struct regs_row riscv_regs[] = {
+	REGS_SHARED("epc", epc, PERF_REG_RISCV_PC),
+	REGS_SHARED("ra", ra, PERF_REG_RISCV_RA),
+	REGS_SHARED("sp", sp, PERF_REG_RISCV_SP),
+	REGS_SHARED("gp", gp, PERF_REG_RISCV_GP),
+	REGS_SHARED("tp", tp, PERF_REG_RISCV_TP),
+	REGS_SHARED("t0", t0, PERF_REG_RISCV_T0),
+	REGS_SHARED("t1", t1, PERF_REG_RISCV_T1),
+	REGS_SHARED("t2", t2, PERF_REG_RISCV_T2),
+	REGS_SHARED("s0", s0, PERF_REG_RISCV_S0),
+	REGS_SHARED("s1", s1, PERF_REG_RISCV_S1),
+	REGS_SHARED("a0", a0, PERF_REG_RISCV_A0),
+	REGS_SHARED("a1", a1, PERF_REG_RISCV_A1),
+	REGS_SHARED("a2", a2, PERF_REG_RISCV_A2),
+	REGS_SHARED("a3", a3, PERF_REG_RISCV_A3),
+	REGS_SHARED("a4", a4, PERF_REG_RISCV_A4),
+	REGS_SHARED("a5", a5, PERF_REG_RISCV_A5),
+	REGS_SHARED("a6", a6, PERF_REG_RISCV_A6),
+	REGS_SHARED("a7", a7, PERF_REG_RISCV_A7),
+	REGS_SHARED("s2", s2, PERF_REG_RISCV_S2),
+	REGS_SHARED("s3", s3, PERF_REG_RISCV_S3),
+	REGS_SHARED("s4", s4, PERF_REG_RISCV_S4),
+	REGS_SHARED("s5", s5, PERF_REG_RISCV_S5),
+	REGS_SHARED("s6", s6, PERF_REG_RISCV_S6),
+	REGS_SHARED("s7", s7, PERF_REG_RISCV_S7),
+	REGS_SHARED("s8", s8, PERF_REG_RISCV_S8),
+	REGS_SHARED("s9", s9, PERF_REG_RISCV_S9),
+	REGS_SHARED("s10", s10, PERF_REG_RISCV_S10),
+	REGS_SHARED("s11", s11, PERF_REG_RISCV_S11),
+	REGS_SHARED("t3", t3, PERF_REG_RISCV_T3),
+	REGS_SHARED("t4", t4, PERF_REG_RISCV_T4),
+	REGS_SHARED("t5", t5, PERF_REG_RISCV_T5),
+	REGS_SHARED("t6", t6, PERF_REG_RISCV_T6),
+	REGS_PROBE("status", status),
+	REGS_PROBE("badaddr", badaddr),
+	REGS_PROBE("cause", cause),
+	REGS_PROBE("orig_a0", orig_a0),
+};
+
+DEFINE_ARCH_REGS_TABLE(riscv_regs);
