@@ -19,7 +19,7 @@ from overlay import builds, cache, packages
 from overlay.steps import Failure, output, say
 
 PERF = str(cache.WORK / "bin/perf")
-SIZES = ("0", "64", "256", "1K", "4K", "64K")
+SIZES = ("0", "64", "128", "256", "1K", "4K")
 LOADS = "-e cpu/mem-loads,ldlat=3/upp -c 5003"
 
 SQL = """

@@ -15,8 +15,8 @@
 #define SET_BITS	10
 #define WAYS		4
 
-/* Only on x86 is a return address always just below its frame's stack pointer. */
-#if defined(__x86_64__) || defined(__i386__)
+/* This needs each return address to lie just below its frame's stack pointer. */
+#ifdef __x86_64__
 #define CAN_REMEMBER	true
 #else
 #define CAN_REMEMBER	false

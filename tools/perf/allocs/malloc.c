@@ -50,12 +50,12 @@ static int find_allocator_text(struct dl_phdr_info *info, size_t size __maybe_un
 			       void *data __maybe_unused)
 {
 	for (int i = 0; i < info->dlpi_phnum; i++) {
-		const ElfW(Phdr) *seg = &info->dlpi_phdr[i];
-		uintptr_t start = info->dlpi_addr + seg->p_vaddr;
+		const ElfW(Phdr) seg = info->dlpi_phdr[i];
+		uintptr_t start = info->dlpi_addr + seg.p_vaddr;
 
-		if (seg->p_type == PT_LOAD && (uintptr_t)next.malloc - start < seg->p_memsz) {
+		if (seg.p_type == PT_LOAD && (uintptr_t)next.malloc - start < seg.p_memsz) {
 			allocator_start = start;
-			allocator_end = start + seg->p_memsz;
+			allocator_end = start + seg.p_memsz;
 			return 1;
 		}
 	}

@@ -23,8 +23,8 @@
 #define ALIGN	"St11align_val_t"
 #define NOTHROW	"RKSt9nothrow_t"
 
-typedef void *new_fn(size_t size, size_t arg2, size_t arg3);
-typedef void delete_fn(void *ptr, size_t arg2, size_t arg3);
+typedef void *(*new_fn)(size_t size, size_t arg2, size_t arg3);
+typedef void (*delete_fn)(void *ptr, size_t arg2, size_t arg3);
 
 /**
  * struct cxx_op - one form of new or delete
@@ -66,7 +66,7 @@ static void *out_of_memory(struct cxx_op *op, size_t size, size_t arg2, size_t a
 {
 	void *runtime = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD) ?:
 			dlopen("libc++.so.1", RTLD_LAZY | RTLD_NOLOAD);
-	new_fn *fn = runtime ? dlsym(runtime, op->name) : NULL;
+	new_fn fn = runtime ? dlsym(runtime, op->name) : NULL;
 
 	if (fn)
 		return fn(size, arg2, arg3);
@@ -78,7 +78,7 @@ static void *out_of_memory(struct cxx_op *op, size_t size, size_t arg2, size_t a
 static __always_inline void *wrap_new(struct cxx_op *op, size_t size, size_t arg2, size_t arg3,
 				      struct call call)
 {
-	new_fn *next = op->next ?: next_op(op);
+	new_fn next = op->next ?: next_op(op);
 	void *ptr;
 
 	if (next && (size < min_size || !in_allocator((uintptr_t)next)))
@@ -99,7 +99,7 @@ static __always_inline void *wrap_new(struct cxx_op *op, size_t size, size_t arg
 
 static void wrap_delete(struct cxx_op *op, void *ptr, size_t arg2, size_t arg3)
 {
-	delete_fn *next = op->next ?: next_op(op);
+	delete_fn next = op->next ?: next_op(op);
 
 	if (!next) {
 		free(ptr);
@@ -113,42 +113,42 @@ static void wrap_delete(struct cxx_op *op, void *ptr, size_t arg2, size_t arg3)
 	next(ptr, arg2, arg3);
 }
 
-#define NEW(fn, mangled, ...)							\
-	EXPORTED new_fn fn asm(mangled);					\
-	void *fn(size_t size, size_t arg2, size_t arg3)				\
-	{									\
-		static struct cxx_op op = { .name = mangled, __VA_ARGS__ };	\
-										\
-		return wrap_new(&op, size, arg2, arg3, THIS_CALL);		\
+#define NEW(form, mangled, ...)								\
+	EXPORTED void *new_##form(size_t size, size_t arg2, size_t arg3) asm(mangled);	\
+	void *new_##form(size_t size, size_t arg2, size_t arg3)				\
+	{										\
+		static struct cxx_op op = { .name = mangled, __VA_ARGS__ };		\
+											\
+		return wrap_new(&op, size, arg2, arg3, THIS_CALL);			\
 	}
 
-#define DELETE(fn, mangled)							\
-	EXPORTED delete_fn fn asm(mangled);					\
-	void fn(void *ptr, size_t arg2, size_t arg3)				\
-	{									\
-		static struct cxx_op op = { .name = mangled };			\
-										\
-		wrap_delete(&op, ptr, arg2, arg3);				\
+#define DELETE(form, mangled)								\
+	EXPORTED void delete_##form(void *ptr, size_t arg2, size_t arg3) asm(mangled);	\
+	void delete_##form(void *ptr, size_t arg2, size_t arg3)				\
+	{										\
+		static struct cxx_op op = { .name = mangled };				\
+											\
+		wrap_delete(&op, ptr, arg2, arg3);					\
 	}
 
-NEW(new_object, "_Znw" SIZE, .throws = true)
-NEW(new_array, "_Zna" SIZE, .throws = true)
-NEW(new_object_nothrow, "_Znw" SIZE NOTHROW)
-NEW(new_array_nothrow, "_Zna" SIZE NOTHROW)
-NEW(new_object_aligned, "_Znw" SIZE ALIGN, .aligned = true, .throws = true)
-NEW(new_array_aligned, "_Zna" SIZE ALIGN, .aligned = true, .throws = true)
-NEW(new_object_aligned_nothrow, "_Znw" SIZE ALIGN NOTHROW, .aligned = true)
-NEW(new_array_aligned_nothrow, "_Zna" SIZE ALIGN NOTHROW, .aligned = true)
+NEW(object, "_Znw" SIZE, .throws = true)
+NEW(array, "_Zna" SIZE, .throws = true)
+NEW(object_nothrow, "_Znw" SIZE NOTHROW)
+NEW(array_nothrow, "_Zna" SIZE NOTHROW)
+NEW(object_aligned, "_Znw" SIZE ALIGN, .aligned = true, .throws = true)
+NEW(array_aligned, "_Zna" SIZE ALIGN, .aligned = true, .throws = true)
+NEW(object_aligned_nothrow, "_Znw" SIZE ALIGN NOTHROW, .aligned = true)
+NEW(array_aligned_nothrow, "_Zna" SIZE ALIGN NOTHROW, .aligned = true)
 
-DELETE(delete_object,			"_ZdlPv")
-DELETE(delete_array,			"_ZdaPv")
-DELETE(delete_object_nothrow,		"_ZdlPv" NOTHROW)
-DELETE(delete_array_nothrow,		"_ZdaPv" NOTHROW)
-DELETE(delete_object_sized,		"_ZdlPv" SIZE)
-DELETE(delete_array_sized,		"_ZdaPv" SIZE)
-DELETE(delete_object_aligned,		"_ZdlPv" ALIGN)
-DELETE(delete_array_aligned,		"_ZdaPv" ALIGN)
-DELETE(delete_object_aligned_nothrow,	"_ZdlPv" ALIGN NOTHROW)
-DELETE(delete_array_aligned_nothrow,	"_ZdaPv" ALIGN NOTHROW)
-DELETE(delete_object_sized_aligned,	"_ZdlPv" SIZE ALIGN)
-DELETE(delete_array_sized_aligned,	"_ZdaPv" SIZE ALIGN)
+DELETE(object, "_ZdlPv")
+DELETE(array, "_ZdaPv")
+DELETE(object_nothrow, "_ZdlPv" NOTHROW)
+DELETE(array_nothrow, "_ZdaPv" NOTHROW)
+DELETE(object_sized, "_ZdlPv" SIZE)
+DELETE(array_sized, "_ZdaPv" SIZE)
+DELETE(object_aligned, "_ZdlPv" ALIGN)
+DELETE(array_aligned, "_ZdaPv" ALIGN)
+DELETE(object_aligned_nothrow, "_ZdlPv" ALIGN NOTHROW)
+DELETE(array_aligned_nothrow, "_ZdaPv" ALIGN NOTHROW)
+DELETE(object_sized_aligned, "_ZdlPv" SIZE ALIGN)
+DELETE(array_sized_aligned, "_ZdaPv" SIZE ALIGN)

@@ -92,7 +92,7 @@ struct alloc_ring {
 	struct alloc_entry	slots[ALLOC_RING_SLOTS];
 };
 
-#if defined(__x86_64__) || defined(__i386__)
+#ifdef __x86_64__
 #define ALLOC_HAVE_TSC	1
 #else
 #define ALLOC_HAVE_TSC	0

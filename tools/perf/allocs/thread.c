@@ -20,10 +20,10 @@ static int note_module_tls(struct dl_phdr_info *info, size_t size __maybe_unused
 			   void *data __maybe_unused)
 {
 	for (int i = 0; info->dlpi_tls_data && i < info->dlpi_phnum; i++) {
-		const ElfW(Phdr) *seg = &info->dlpi_phdr[i];
+		const ElfW(Phdr) seg = info->dlpi_phdr[i];
 
-		if (seg->p_type == PT_TLS)
-			note_thread_area(ALLOC_TLS, info->dlpi_tls_data, seg->p_memsz);
+		if (seg.p_type == PT_TLS)
+			note_thread_area(ALLOC_TLS, info->dlpi_tls_data, seg.p_memsz);
 	}
 	return 0;
 }
@@ -69,12 +69,12 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attr,
 {
 	static typeof(pthread_create) *next;
 	struct thread_start *start = NULL;
-	int err;
+	int err = EAGAIN;
 
 	if (!next)
 		next = dlsym(RTLD_NEXT, "pthread_create");
 	if (!next)
-		return ENOSYS;
+		return err;
 
 	/* An allocator's own threads must not call it as they start. */
 	if (!in_allocator(THIS_CALL.pc) && enter()) {

@@ -87,12 +87,12 @@ static bool gains_privileges(int fd)
 	       (getuid() && fgetxattr(fd, "security.capability", NULL, 0) > 0);
 }
 
-static bool has_interpreter(int fd, const ElfW(Ehdr) *ehdr)
+static bool has_interpreter(int fd, ElfW(Ehdr) ehdr)
 {
 	ElfW(Phdr) phdr;
 
-	for (int i = 0; i < ehdr->e_phnum; i++) {
-		off_t offset = ehdr->e_phoff + i * sizeof(phdr);
+	for (int i = 0; i < ehdr.e_phnum; i++) {
+		off_t offset = ehdr.e_phoff + i * sizeof(phdr);
 
 		if (pread(fd, &phdr, sizeof(phdr), offset) != sizeof(phdr))
 			break;
@@ -116,7 +116,7 @@ static const char *obstacle(int fd, bool *foreign)
 		return "has another word size than perf; use a perf that is built like it";
 	if (gains_privileges(fd))
 		return "is setuid, setgid or has capabilities; use a plain copy of it";
-	if (!has_interpreter(fd, &ehdr))
+	if (!has_interpreter(fd, ehdr))
 		return "is statically linked; link it dynamically";
 	return NULL;
 }

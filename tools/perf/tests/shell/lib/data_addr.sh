@@ -22,7 +22,7 @@ rows() {
 		sed -E '/^\s*$/d; s/ *\| */|/g; s/^[^|]*\|//; s/ +$//'
 }
 
-# samples REGEX: how many samples the rows on standard input have whose columns match
+# samples REGEX: the sum over those rows on standard input whose columns match
 samples() {
 	re=$1 awk -F '|' '{ n = $1; sub(/^[^|]*\|/, "") } $0 ~ ENVIRON["re"] { all += n }
 			  END { print all + 0 }'

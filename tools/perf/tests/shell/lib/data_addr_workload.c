@@ -25,8 +25,6 @@
 #define __aligned(n)	__attribute__((__aligned__(n)))
 #define noinline	__attribute__((__noinline__))
 
-void touch_library(void);
-
 static void touch(char *array)
 {
 	for (int i = 0; i < PAGES; i++)

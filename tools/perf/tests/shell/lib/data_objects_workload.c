@@ -50,13 +50,13 @@ static void *map(size_t size, int flags, int fd)
 	return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | flags, fd, 0);
 }
 
-#define SITE(name, allocation)			\
-	static apart void *name(void *old)	\
-	{					\
-		void *block = allocation;	\
-						\
-		check(!!block);			\
-		return block;			\
+#define SITE(name, allocation)				\
+	static apart void *(name)(void *old)		\
+	{						\
+		void *from_##name = allocation;		\
+							\
+		check(!!from_##name);			\
+		return from_##name;			\
 	}
 
 SITE(by_malloc, malloc(SIZE))
@@ -190,6 +190,16 @@ static void flood(int stop)
 		touch(by_malloc(NULL));
 }
 
+#ifndef STATIC
+static void run_plugin(const char *path)
+{
+	void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+	int (*run)(void) = plugin ? dlsym(plugin, "run") : NULL;
+
+	check(run && !run());
+}
+#endif
+
 int main(int argc, char **argv)
 {
 	const char *how = argc > 1 ? argv[1] : "";
@@ -215,9 +225,7 @@ int main(int argc, char **argv)
 		raise(SIGKILL);
 #ifndef STATIC
 	} else if (!strcmp(how, "plugin") && argc > 2) {
-		int (*run)(void) = dlsym(dlopen(argv[2], RTLD_NOW | RTLD_LOCAL), "run");
-
-		check(run && !run());
+		run_plugin(argv[2]);
 #endif
 	} else {
 		return 1;
