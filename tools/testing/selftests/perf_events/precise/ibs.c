@@ -132,6 +132,9 @@ static void check_all_samples(struct __test_metadata *_metadata, FIXTURE_DATA(ib
 
 		t = truth_next(&self->truth, t, self->type);
 		ASSERT_NE(NULL, t);
+		/* The last may have been taken by the stop, and have no interrupt's ip either. */
+		if (!rip_is_valid(t) && s == &self->rec.samples[self->rec.nr - 1])
+			break;
 		source = rip_is_valid(t) ? t : truth_interrupt(&self->truth, t);
 		ASSERT_NE(NULL, source);
 		ASSERT_EQ(rip_is_valid(t), sample_is_exact(s));

@@ -17,6 +17,7 @@
 #define RECORDS		200
 #define LONG_PERIOD	4999	/* longer than any skid */
 #define STACK_BYTES	64
+#define STOPS		2	/* in a run: the last, and perhaps a switch of tasks */
 
 FIXTURE(both_sets) {
 	struct perf_event_attr attr;
@@ -74,6 +75,13 @@ static void check_pebs(struct __test_metadata *_metadata, const struct sample *s
 static void check_ibs(struct __test_metadata *_metadata, const struct sample *s,
 		      const struct pmu_truth *t, const struct pmu_truth *nmi)
 {
+	/* A sample that a stop took has had no interrupt. */
+	if (!s->pmi.abi) {
+		if (sample_is_exact(s))
+			ASSERT_EQ(t->ip, s->ip);
+		return;
+	}
+
 	ASSERT_NE(NULL, nmi);
 	ASSERT_EQ(t->flags & TRUTH_F_RIP_INVALID ? nmi->ip : t->ip, s->ip);
 	ASSERT_EQ(s->ip, sample_reg(&s->intr, PERF_REG_X86_IP));
@@ -91,8 +99,6 @@ static size_t check_against_truth(struct __test_metadata *_metadata, FIXTURE_DAT
 	EXPECT_NEAR(truth_count(&self->truth, type, ANY_COUNTER), self->rec.nr, machine.ibs);
 
 	for_each_sample(s, &self->rec) {
-		bool last = s == &self->rec.samples[self->rec.nr - 1];
-
 		t = truth_next(&self->truth, t, type);
 		ASSERT_NE(NULL, t);
 		nmi = truth_interrupt(&self->truth, t);
@@ -105,8 +111,8 @@ static size_t check_against_truth(struct __test_metadata *_metadata, FIXTURE_DAT
 			ASSERT_EQ(PERF_SAMPLE_REGS_ABI_NONE, s->pmi.abi);
 			continue;
 		}
-		/* Records that share an interrupt, or that a disable drained first, have none. */
-		if (!s->pmi.abi && (nmi->cause != nmi->last_cause || last))
+		/* Records that share an interrupt, or that a stop took first, have none. */
+		if (!s->pmi.abi && (nmi->cause != nmi->last_cause || nmi->cpl == 0))
 			continue;
 
 		ASSERT_NE(claimed, nmi);
@@ -133,7 +139,7 @@ TEST_F(both_sets, equal_the_truth_log_in_the_kernel_too)
 	NEED_TRUTH();
 	self->attr.exclude_kernel = 0;
 	record(_metadata, self, true);
-	EXPECT_GE(check_against_truth(_metadata, self), self->rec.nr - 1);
+	EXPECT_GE(check_against_truth(_metadata, self), self->rec.nr - STOPS);
 
 	for_each_sample(s, &self->rec) {
 		crossed += s->pmi.abi && is_kernel_address(s->ip) !=
@@ -152,7 +158,7 @@ TEST_F(both_sets, no_two_records_claim_one_interrupt)
 	self->run.iterations = iterations_for(RECORDS, self->attr.sample_period);
 	record(_metadata, self, false);
 	EXPECT_NEAR(truth_count(&self->truth, TRUTH_INTERRUPT, ANY_COUNTER),
-		    check_against_truth(_metadata, self), 2);
+		    check_against_truth(_metadata, self), STOPS);
 }
 
 static __u64 position_of(const struct sample_regs *regs)

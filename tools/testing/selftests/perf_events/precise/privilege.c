@@ -156,8 +156,10 @@ static void check_samples(struct __test_metadata *_metadata, FIXTURE_DATA(nobody
 			TH_LOG("the first leak is in %s, at ip %#llx", leak, s->ip);
 		if (s->event->attr.sample_type & PERF_SAMPLE_REGS_PMI)
 			self->empty_sets += !s->pmi.abi;
-		else
+		else if (s->event->attr.sample_type & PERF_SAMPLE_REGS_INTR)
 			self->empty_sets += !s->intr.abi;
+		else
+			self->empty_sets += !s->user.abi;
 	}
 	self->samples += rec.nr;
 	EXPECT_EQ(0, rec.lost + recording_lost_samples(&rec));

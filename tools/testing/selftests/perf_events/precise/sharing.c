@@ -74,13 +74,23 @@ TEST(a_newcomer_gets_no_records_with_the_counter_it_takes)
 	const __u64 iterations = iterations_for(PENDING / 2, PERIOD);
 	struct perf_event_attr attr = planted_attr(NEVER, true);
 	struct recording rec = {};
-	struct event a, b, newcomer;
+	__u64 events = iterations * PLANTED_STEPS;
+	struct event a, b, filler, newcomer;
 
 	open_cpu_wide(_metadata, &a, PERIOD);
 	open_cpu_wide(_metadata, &b, OTHER_PERIOD);
 
 	/* INST_RETIRED.PREC_DIST fits only one counter, which one of those two has. */
 	attr.config = machine.format >= 4 ? 0x0100 : 0x01c0;
+	if (machine.format >= 5) {
+		/* Here neither has it: they start at counter 1. Loads fit only the first four. */
+		struct perf_event_attr loads = event_attr(PERF_TYPE_RAW, 0x81d0, 0);
+
+		ASSERT_OK(event_open(&filler, &loads, 0, -1, NULL));
+		ASSERT_OK(event_enable(&filler));
+		attr.config = loads.config;
+		events = iterations;
+	}
 	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 	ASSERT_OK(event_open_self(&newcomer, &attr, RING_PAGES));
 
@@ -93,8 +103,7 @@ TEST(a_newcomer_gets_no_records_with_the_counter_it_takes)
 
 	ASSERT_OK(recording_read(&rec, &newcomer));
 	EXPECT_EQ(0, rec.nr);
-	EXPECT_NEAR(iterations * PLANTED_STEPS, event_count(&newcomer),
-		    PERIOD + noise(iterations * PLANTED_STEPS));
+	EXPECT_NEAR(events, event_count(&newcomer), PERIOD + noise(events));
 	expect_whole(_metadata, &a, 2 * iterations);
 	expect_whole(_metadata, &b, 2 * iterations);
 }
