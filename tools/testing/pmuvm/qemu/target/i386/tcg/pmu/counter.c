@@ -74,6 +74,7 @@ void pmu_reconfigure(X86PMU *pmu)
     int n[PMU_NR_MODES] = { 0 };
     bool watch;
 
+    pmu_tally_fold(pmu);
     pmu->any_enabled = false;
     FOR_EACH_COUNTER(c, pmu) {
         bool ibs = c >= &pmu->counter[PMU_IBS_OP];
@@ -97,6 +98,8 @@ void pmu_reconfigure(X86PMU *pmu)
             pmu->next_due = MIN(pmu->next_due, pmu->skidding[line].due);
         }
     }
+
+    pmu_tally_start(pmu);
 
     /* A profile includes the handler, which stops the counters globally. */
     watch = n[PMU_KERNEL] || n[PMU_USER] || pmu->next_due != UINT64_MAX ||
@@ -138,6 +141,7 @@ void pmu_reset(X86PMU *pmu)
 void x86_pmu_rdmsr(CPUX86State *env, uint32_t msr, uint64_t *val)
 {
     if (env->pmu) {
+        pmu_tally_fold(env->pmu);
         env->pmu->model->vendor->rdmsr(env->pmu, msr, val);
     }
 }
@@ -146,7 +150,12 @@ bool x86_pmu_wrmsr(CPUX86State *env, uint32_t msr, uint64_t val)
 {
     X86PMU *pmu = env->pmu;
 
-    if (!pmu || !pmu->model->vendor->wrmsr(pmu, msr, val)) {
+    if (!pmu) {
+        return false;
+    }
+
+    pmu_tally_fold(pmu);
+    if (!pmu->model->vendor->wrmsr(pmu, msr, val)) {
         return false;
     }
 
@@ -169,6 +178,7 @@ bool x86_pmu_rdpmc(CPUX86State *env, uintptr_t ra)
     if (!c) {
         raise_exception_ra(env, EXCP0D_GPF, ra);
     }
+    pmu_tally_fold(pmu);
     value = pmu_counter_read(pmu, c);
     env->regs[R_EAX] = (uint32_t)value;
     env->regs[R_EDX] = value >> 32;

@@ -66,6 +66,7 @@ enum {
 /* What the translator tells helper_pmu_step() */
 FIELD(PMU_KIND, EVENTS, 0, 32)
 FIELD(PMU_KIND, LENGTH, 32, 4)
+FIELD(PMU_KIND, CPL, 36, 2)
 
 /* What it tells helper_pmu_access() */
 FIELD(PMU_ACCESS, LOAD, 0, 1)

@@ -82,10 +82,12 @@ FIELD(OP_DATA3, WIDTH, 22, 4)       /* log2(bytes) + 1 */
 FIELD(OP_DATA3, MISS_LATENCY, 32, 16)
 FIELD(OP_DATA3, TLB_LATENCY, 48, 16)
 
-/* One op sample in this many has no valid RIP. */
-#define INVALID_RIP_ODDS    32
-/* There is no instruction cache; every fetch takes this long. */
-#define FETCH_LATENCY       4
+enum {
+    /* One op sample in this many has no valid RIP. */
+    INVALID_RIP_ODDS = 32,
+    /* There is no instruction cache; every fetch takes this long. */
+    FETCH_LATENCY = 4,
+};
 
 static bool is_zen4(const X86PMU *pmu)
 {

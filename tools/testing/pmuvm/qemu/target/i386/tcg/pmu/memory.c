@@ -30,11 +30,14 @@ bool touch(uint32_t *tags, size_t entries, size_t ways, uint64_t index,
     uint32_t *set = tags + index % (entries / ways) * ways;
     uint32_t moving = tag;
 
+    if (likely(set[0] == tag)) {
+        return true;
+    }
     for (size_t way = 0; way < ways; way++) {
         uint32_t found = set[way];
 
         set[way] = moving;
-        if (likely(found == tag)) {
+        if (found == tag) {
             return true;
         }
         moving = found;
@@ -58,7 +61,7 @@ static inline void translate(CPUState *cs, PMUAccess *a, int mmu_idx)
 }
 
 /* Fill in @a's level and latency.  Returns its events, as those of a load. */
-static inline uint32_t look_up(PMUMemory *m, PMUAccess *a)
+static inline QEMU_ALWAYS_INLINE uint32_t look_up(PMUMemory *m, PMUAccess *a)
 {
     uint64_t page = a->addr >> a->page_bits;
     uint64_t line = a->addr / PMU_LINE_SIZE;
@@ -94,31 +97,32 @@ void access_memory(X86PMU *pmu, uint64_t addr, uint32_t how, bool store)
     PMUStep *step = &pmu->step;
     bool first = !(step->events & (store ? EV_STORE : EV_LOAD));
     PMUAccess *reported = store ? &step->store : &step->load;
-    PMUAccess later, *a = first ? reported : &later;
+    PMUAccess a = { .addr = addr, .size = FIELD_EX32(how, PMU_ACCESS, SIZE) };
     uint32_t events;
 
-    a->addr = addr;
-    a->size = FIELD_EX32(how, PMU_ACCESS, SIZE);
-    translate(env_cpu(pmu->env), a, FIELD_EX32(how, PMU_ACCESS, MMU_IDX));
-    events = look_up(&pmu->memory, a);
+    translate(env_cpu(pmu->env), &a, FIELD_EX32(how, PMU_ACCESS, MMU_IDX));
+    events = look_up(&pmu->memory, &a);
 
     /* A pipeline hides stores and L1 hits; the rest of a load's time stalls. */
     if (!store) {
-        step->cycles += a->latency - level_latency[TRUTH_L1];
+        step->cycles += a.latency - level_latency[TRUTH_L1];
     }
 
-    if (!first) {
+    if (unlikely(!first)) {
         /* TCG makes two accesses of a 256-bit one. */
         if (addr == reported->addr + reported->size) {
-            reported->size += a->size;
+            reported->size += a.size;
         }
-    } else if (store) {
-        step->events |= events << EV_STORE_SHIFT | EV_STORE_TIMED;
-    } else if (a->latency > (uint16_t)pmu->load_latency) {
-        step->events |= events | EV_LOAD_TIMED;
-    } else {
-        step->events |= events;
+        return;
     }
+
+    *reported = a;
+    if (store) {
+        events = events << EV_STORE_SHIFT | EV_STORE_TIMED;
+    } else if (a.latency > (uint16_t)pmu->load_latency) {
+        events |= EV_LOAD_TIMED;
+    }
+    step->events |= events;
 }
 
 void helper_pmu_access(CPUX86State *env, target_ulong addr, uint32_t how)
@@ -129,7 +133,7 @@ void helper_pmu_access(CPUX86State *env, target_ulong addr, uint32_t how)
      * A mode that nobody counts stays out of the caches, so that a user-only
      * profile does not depend on the kernel beneath it.
      */
-    if (!pmu->active[pmu_mode(pmu->step.cpl)][0]) {
+    if (!pmu->tally.nr_counters) {
         return;
     }
 

@@ -149,6 +149,24 @@ typedef struct PMUStep {
     PMUAccess load, store;
 } PMUStep;
 
+typedef uint32_t PMULanes __attribute__((vector_size(16)));
+#define PMU_LANES (sizeof(PMULanes) / sizeof(uint32_t))
+
+/*
+ * Steps that have retired but are not in the counters yet.  All ran in the mode
+ * of X86PMU.step, and lane n belongs to the nth counter active in that mode.
+ */
+typedef struct PMUTally {
+    PMULanes events[DIV_ROUND_UP(PMU_NR_COUNTERS, PMU_LANES)];
+    /* How many of the steps had none of @events */
+    PMULanes without[DIV_ROUND_UP(PMU_NR_COUNTERS, PMU_LANES)];
+    int nr_counters;
+    /* Cycles in which no counter can run out and no skid end */
+    int32_t slack;
+    int32_t first_slack;
+    uint64_t first_step;
+} PMUTally;
+
 /* Caches and TLBs */
 
 #define PMU_LINE_SIZE       64
@@ -205,6 +223,7 @@ struct X86PMU {
     struct {} start_reset_fields;
 
     PMUStep step;
+    PMUTally tally;
     uint64_t next_due;      /* the earliest PMURequest.due, or UINT64_MAX */
     /* For each mode, the counters that count now; NULL ends a list */
     PMUCounter *active[PMU_NR_MODES][PMU_NR_COUNTERS + 1];
@@ -230,6 +249,12 @@ static inline int pmu_mode(int cpl)
 {
     return cpl ? PMU_USER : PMU_KERNEL;
 }
+
+/* step.c */
+/* Bring the counters up to date; call before reading or changing any. */
+void pmu_tally_fold(X86PMU *pmu);
+/* Start a tally for the counters as they are now. */
+void pmu_tally_start(X86PMU *pmu);
 
 /* counter.c */
 void pmu_reset(X86PMU *pmu);

@@ -2,10 +2,11 @@
 /*
  * Follow the instructions of a CPU that counts.
  *
- * Retiring a step is plain arithmetic, and is all that most steps need.  When
- * a counter runs out or a skid ends, the CPU is first brought to an exact
- * instruction boundary, so that everything else in the model can read the
- * registers and the TSC, and raise an interrupt, without a thought for TCG.
+ * Most steps are only added to a tally, at a cost that hardly depends on how
+ * many counters run.  When a counter runs out or a skid ends, the CPU is first
+ * brought to an exact instruction boundary, so that everything else in the
+ * model can read the registers and the TSC, and raise an interrupt, without a
+ * thought for TCG.
  */
 
 #include "qemu/osdep.h"
@@ -16,6 +17,9 @@
 
 /* What PAUSE costs under icount, in instructions, while nothing counts */
 #define PAUSE_TICKS 1000
+
+/* Keeps a tally within 32 bits */
+#define MAX_SLACK   (1 << 30)
 
 /* One two-bit saturating counter for each conditional branch */
 static inline uint32_t predict(X86PMU *pmu, uint64_t ip, bool taken)
@@ -31,13 +35,50 @@ static inline uint32_t predict(X86PMU *pmu, uint64_t ip, bool taken)
     return EV_COND_NOT_TAKEN | (guess ? EV_MISS_NOT_TAKEN : 0);
 }
 
-/* Count the step that has led to @next_ip.  Returns whether to attend(). */
+void pmu_tally_fold(X86PMU *pmu)
+{
+    PMUTally *tally = &pmu->tally;
+    PMUCounter **active = pmu->active[pmu_mode(pmu->step.cpl)];
+    int64_t cycles = tally->first_slack - tally->slack;
+    int64_t steps = pmu->steps - tally->first_step;
+
+    for (int i = 0; i < tally->nr_counters; i++) {
+        PMUCounter *c = active[i];
+        int64_t with = steps - tally->without[i / PMU_LANES][i % PMU_LANES];
+        int64_t n = c->per_cycle * cycles + c->per_event * with;
+
+        c->counted += n;
+        c->left -= n;
+    }
+    memset(tally->without, 0, sizeof(tally->without));
+    tally->first_slack = tally->slack;
+    tally->first_step = pmu->steps;
+}
+
+void pmu_tally_start(X86PMU *pmu)
+{
+    PMUTally *tally = &pmu->tally;
+    PMUCounter **active = pmu->active[pmu_mode(pmu->step.cpl)];
+    /* A step takes a cycle or more, and has an event at most once. */
+    int64_t slack = MIN(pmu->next_due - pmu->steps, MAX_SLACK);
+    int i;
+
+    for (i = 0; active[i]; i++) {
+        PMUCounter *c = active[i];
+
+        tally->events[i / PMU_LANES][i % PMU_LANES] = c->events;
+        slack = MIN(slack, c->per_cycle > 1 ? c->left / c->per_cycle : c->left);
+    }
+    tally->nr_counters = i;
+    tally->slack = tally->first_slack = slack;
+}
+
+/* Tally the step that has led to @next_ip.  Returns whether slack is left. */
 static inline QEMU_ALWAYS_INLINE bool retire(X86PMU *pmu, uint64_t next_ip)
 {
     PMUStep *step = &pmu->step;
+    PMUTally *tally = &pmu->tally;
     uint32_t events = step->events;
-    bool attention = ++pmu->steps >= pmu->next_due;
-    PMUCounter **list = pmu->active[pmu_mode(step->cpl)];
 
     if (events & EV_COND) {
         events |= predict(pmu, step->ip, next_ip != step->ip + step->length);
@@ -48,13 +89,29 @@ static inline QEMU_ALWAYS_INLINE bool retire(X86PMU *pmu, uint64_t next_ip)
         step->events = events;
     }
 
-    for (PMUCounter *c; (c = *list); list++) {
-        int64_t n = (int64_t)c->per_cycle * step->cycles +
-                    (events & c->events ? c->per_event : 0);
+    /* A comparison of vectors gives -1 for true. */
+    tally->without[0] -= (PMULanes)((tally->events[0] & events) == 0);
+    if (unlikely(tally->nr_counters > PMU_LANES)) {
+        for (int i = 1; i < ARRAY_SIZE(tally->events); i++) {
+            tally->without[i] -= (PMULanes)((tally->events[i] & events) == 0);
+        }
+    }
+    pmu->steps++;
+    tally->slack -= step->cycles;
+    return tally->slack > 0;
+}
 
-        c->counted += n;
-        c->left -= n;
-        attention |= c->left <= 0;
+/* With the slack used up, has anything really happened? */
+static bool needs_attention(X86PMU *pmu)
+{
+    bool attention = pmu->steps >= pmu->next_due;
+
+    pmu_tally_fold(pmu);
+    for (PMUCounter **c = pmu->active[pmu_mode(pmu->step.cpl)]; *c; c++) {
+        attention |= (*c)->left <= 0;
+    }
+    if (!attention) {
+        pmu_tally_start(pmu);
     }
     return attention;
 }
@@ -64,44 +121,54 @@ static void attend(X86PMU *pmu)
 {
     pmu->model->vendor->expire(pmu);
     pmu_deliver(pmu, pmu->steps);
+    pmu_tally_start(pmu);
 }
 
-static inline void begin(X86PMU *pmu, uint64_t ip, uint64_t kind)
+static inline void begin(PMUStep *step, uint64_t ip, uint64_t kind)
 {
-    PMUStep *step = &pmu->step;
-
     step->ip = ip;
     step->events = FIELD_EX64(kind, PMU_KIND, EVENTS);
     step->length = FIELD_EX64(kind, PMU_KIND, LENGTH);
     step->cycles = 1;
-    step->cpl = pmu->env->hflags & HF_CPL_MASK;
     step->running = true;
-
-    if (unlikely(pmu->profile) && !step->cpl) {
-        pmu_profile_add(pmu->profile, ip);
-    }
 }
 
-static G_NORETURN __attribute__((noinline))
-void leave_block_and_attend(X86PMU *pmu, uintptr_t ra)
+/* All that is rare, out of line so that the usual path needs no stack frame */
+static __attribute__((noinline))
+void begin_slowly(X86PMU *pmu, uint64_t ip, uint64_t kind, uintptr_t ra)
 {
     CPUState *cs = env_cpu(pmu->env);
+    int cpl = FIELD_EX64(kind, PMU_KIND, CPL);
 
-    /* This also gives back the icount of the rest of the block. */
-    cpu_restore_state(cs, ra);
-    cs->neg.can_do_io = true;
-    attend(pmu);
-    cpu_loop_exit_noexc(cs);
+    if (pmu->step.running && pmu->tally.slack <= 0 && needs_attention(pmu)) {
+        /* This also gives back the icount of the rest of the block. */
+        cpu_restore_state(cs, ra);
+        cs->neg.can_do_io = true;
+        attend(pmu);
+        cpu_loop_exit_noexc(cs);
+    }
+
+    if (cpl != pmu->step.cpl) {
+        pmu_tally_fold(pmu);
+        pmu->step.cpl = cpl;
+        pmu_tally_start(pmu);
+    }
+    if (pmu->profile && !cpl) {
+        pmu_profile_add(pmu->profile, ip);
+    }
+    begin(&pmu->step, ip, kind);
 }
 
 void helper_pmu_step(CPUX86State *env, target_ulong ip, uint64_t kind)
 {
     X86PMU *pmu = env->pmu;
 
-    if (likely(pmu->step.running) && unlikely(retire(pmu, ip))) {
-        leave_block_and_attend(pmu, GETPC());
+    if (likely(pmu->step.running && retire(pmu, ip) && !pmu->profile &&
+               FIELD_EX64(kind, PMU_KIND, CPL) == pmu->step.cpl)) {
+        begin(&pmu->step, ip, kind);
+    } else {
+        begin_slowly(pmu, ip, kind, GETPC());
     }
-    begin(pmu, ip, kind);
 }
 
 /* Retire the last step when no instruction follows it directly. */
@@ -109,7 +176,7 @@ static void finish(X86PMU *pmu)
 {
     if (pmu->step.running) {
         pmu->step.running = false;
-        if (retire(pmu, pmu->env->eip)) {
+        if (!retire(pmu, pmu->env->eip) && needs_attention(pmu)) {
             attend(pmu);
         }
     }

@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Tell the PMU model of each instruction, and what its opcode says of it. */
 
+static uint64_t pmu_plain_kind(DisasContext *s)
+{
+    return FIELD_DP64(EV_STEP | EV_INSN, PMU_KIND, CPL, CPL(s));
+}
+
 /* Ahead of each instruction; pmu_classify() fills in what kind it is. */
 static void gen_pmu_step(DisasContext *s)
 {
@@ -20,7 +25,7 @@ static void gen_pmu_step(DisasContext *s)
     }
 
     kind = tcg_temp_new_i64();
-    tcg_gen_movi_i64(kind, EV_STEP | EV_INSN);
+    tcg_gen_movi_i64(kind, pmu_plain_kind(s));
     s->pmu_kind_op = tcg_last_op();
     gen_helper_pmu_step(tcg_env, eip_cur_tl(s), kind);
 }
@@ -62,7 +67,7 @@ static void pmu_classify(DisasContext *s, X86DecodedInsn *decode)
 
     for (int i = 0; i < ARRAY_SIZE(pmu_branches); i++) {
         if (decode->e.gen == pmu_branches[i].gen) {
-            uint64_t kind = EV_STEP | EV_INSN | pmu_branches[i].events;
+            uint64_t kind = pmu_plain_kind(s) | pmu_branches[i].events;
 
             kind = FIELD_DP64(kind, PMU_KIND, LENGTH, cur_insn_len(s));
             tcg_set_insn_param(s->pmu_kind_op, 1,
