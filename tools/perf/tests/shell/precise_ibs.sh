@@ -68,26 +68,33 @@ test_clockid() {
 	expect "with that clock" 1 "$(perf evlist -v | grep -c 'use_clockid: 1.*clockid: 1')"
 }
 
-# top OPTION...: the kinds of sample in perf top's first screen that has any
-top() {
-	local program viewer
+# Runs the program once perf top is up, and quits three screens later.
+watch_top() {
+	local line screens=0
 
-	./prog 1000000000 >/dev/null &
-	program=$!
-	rm -f keys screen
-	mkfifo keys screen
-	exec 7<>keys
-	perf top --stdio -d 1 --no-bpf-event -e cycles:upp -c 131072 -p $program -s exact "$@" \
-		<keys >screen 2>err &
-	viewer=$!
-	sed -n '/%.*exact *$/,/PerfTop/ { p; /PerfTop/q; }' screen |
-		grep -v PerfTop | grep -Eo '(in)?exact' | sort -u | xargs
-	kill $viewer $program 2>/dev/null
-	wait
-	exec 7>&-
+	while read -r line; do
+		case $line in
+		PerfTop*)
+			screens=$((screens + 1))
+			[ $screens != 1 ] || ./prog 100000 >/dev/null
+			[ $screens != 4 ] || echo q >&7
+			;;
+		*%*exact)
+			echo "${line##* }"
+			;;
+		esac
+	done
+}
+
+# top OPTION...: the kinds of sample that perf top shows
+top() {
+	stdbuf -oL perf top --stdio -d 1 --no-bpf-event -e cycles:upp -c $PERIOD -s exact "$@" \
+		<&7 2>err | watch_top | sort -u | xargs
 }
 
 test_top() {
+	mkfifo keys
+	exec 7<>keys
 	expect "perf top" "exact inexact" "$(top)"
 	expect "perf top --exact-only" exact "$(top --exact-only)"
 }
