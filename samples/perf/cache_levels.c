@@ -7,7 +7,7 @@
  *	medium_table	128 KiB	fits the second
  *	huge_table	 32 MiB	fits none on most machines, and none under pmuvm
  *
- * So "perf mem report -s symbol_daddr,mem" should give each its own level, and
+ * So "perf mem report -s var_daddr,mem" should give each its own level, and
  * huge_table most of the latency. Throughout walk(), its second argument (SI on
  * x86-64) is the size of the array in KiB: a third of the instructions see each
  * of 16, 128 and 32768.

@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What the demo shows. Each command runs as written, in build/demo/NAME."""
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Scene:
+    name: str
+    story: str
+    record: str
+    reports: tuple[str, ...]
+    rows: int = 6               # of each report, to show
+
+
+MEMORY_REPORT = "perf mem report -S walk -s sym,var_daddr,mem"
+
+SCENES = (
+    Scene("registers",
+          "A register's value. cache_levels walks three arrays, the same distance in each, with "
+          "the array's size in KiB in SI. The right answer is a third each: 16, 128 and 32768.",
+          "pmuvm -- perf record -e instructions:upp -c 1009 --intr-regs=si cache_levels 500000",
+          ("perf report -n -S walk --percentage relative -s sym,ireg:si/d",)),
+    Scene("memory-intel",
+          "Which data is slow? The arrays are sized so that the first-level cache serves "
+          "small_table, the second medium_table, and only RAM huge_table. Overhead is by latency.",
+          "pmuvm -- perf mem record -t load --ldlat 3 -U -c 499 cache_levels 500000",
+          (MEMORY_REPORT,)),
+    Scene("memory-amd",
+          "The same question on AMD, without root. IBS picks instructions by the cycle, so slow "
+          "loads get more samples.",
+          "pmuvm --cpu zen4 --user nobody -- perf mem record -U -c 4096 cache_levels 500000",
+          (MEMORY_REPORT,)),
+    Scene("memcpy",
+          "What sizes does a program pass to memcpy? Of memcpy_sizes' calls, 65% copy 16 to 31 "
+          "bytes, 20% 8 to 15, 10% 64 to 127, 4% over 1 KiB and 1% over 4 KiB.",
+          "pmuvm -- perf record -e br_inst_retired.near_call:up -c 100 --intr-regs=rdx "
+          "memcpy_sizes",
+          ("perf report -n -S memcpy@plt --percentage relative -s sym,ireg:rdx/log2",)),
+    Scene("imprecise",
+          "Skid. This program spends its time in follow(), waiting for memory. The interrupt "
+          "comes a few instructions late, so an ordinary profile blames stir().",
+          "pmuvm -- perf record -e cycles:u skid",
+          ("perf report -s sym",), 2),
+    Scene("skid",
+          "A precise profile finds follow(), and --skid also keeps where each interrupt landed.",
+          "pmuvm -- perf record -e cycles:upp --skid skid",
+          ("perf report -s sym,pmi_sym",), 3),
+    Scene("sqlite-registers",
+          "A real program, the machine's own sqlite3: the sizes that it passes to memcpy.",
+          "pmuvm -- perf record -e br_inst_retired.near_call:up -c 211 --intr-regs=rdx "
+          "sqlite3 < orders.sql",
+          ("perf report -n -S memcpy@plt --percentage relative -s sym,ireg:rdx/log2",)),
+    Scene("sqlite-memory",
+          "And which of its data misses the caches: by object, then by where it was allocated.",
+          "pmuvm -- perf mem record --allocs -t load -U -c 61 sqlite3 < orders.sql",
+          ("perf mem report -s var_daddr,mem", "perf mem report -s alloc_site")),
+)
