@@ -104,9 +104,10 @@ def scratch_directories(cwd: Path) -> list[Path]:
     result = {Path(name).resolve() for name in SCRATCH}
     if name := os.environ.get("TMPDIR"):
         own = Path(name).resolve()
-        if not belongs_to_kernel(own) and not any(map(own.is_relative_to, [cwd, *result])):
+        if not belongs_to_kernel(own) and not any(map(own.is_relative_to, result)):
             result.add(own)
-    return sorted(path for path in result if path.is_dir() and path not in (cwd, ROOT))
+    return sorted(path for path in result
+                  if path.is_dir() and path != ROOT and not path.is_relative_to(cwd))
 
 
 def mount_scratch(request: Request, path: Path, number: int) -> None:
