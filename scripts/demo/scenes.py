@@ -28,8 +28,8 @@ SCENES = (
     Scene("memory-amd",
           "The same question on AMD, without root. IBS picks instructions by the cycle, so slow "
           "loads get more samples.",
-          "pmuvm --cpu zen4 --user nobody -- perf mem record -U -c 4096 cache_levels 500000",
-          (MEMORY_REPORT,)),
+          "pmuvm --cpu zen4 --user nobody -- perf mem record -U -c 16384 cache_levels 500000",
+          (MEMORY_REPORT,), 8),
     Scene("memcpy",
           "What sizes does a program pass to memcpy? Of memcpy_sizes' calls, 65% copy 16 to 31 "
           "bytes, 20% 8 to 15, 10% 64 to 127, 4% over 1 KiB and 1% over 4 KiB.",
@@ -47,11 +47,14 @@ SCENES = (
           ("perf report -s sym,pmi_sym",), 3),
     Scene("sqlite-registers",
           "A real program, the machine's own sqlite3: the sizes that it passes to memcpy.",
-          "pmuvm -- perf record -e br_inst_retired.near_call:up -c 211 --intr-regs=rdx "
+          "pmuvm -- perf record -e br_inst_retired.near_call:up -c 503 --intr-regs=rdx "
           "sqlite3 < orders.sql",
           ("perf report -n -S memcpy@plt --percentage relative -s sym,ireg:rdx/log2",)),
     Scene("sqlite-memory",
-          "And which of its data misses the caches: by object, then by where it was allocated.",
+          "And which of its data misses the caches: by object, then by where it was allocated, "
+          "looking past its own wrappers of malloc. The library is stripped, so some sites have "
+          "only an offset.",
           "pmuvm -- perf mem record --allocs -t load -U -c 61 sqlite3 < orders.sql",
-          ("perf mem report -s var_daddr,mem", "perf mem report -s alloc_site")),
+          ("perf mem report -s var_daddr,mem",
+           "perf mem report -s alloc_site --alloc-skip='^sqlite3.*(Malloc|Realloc)'")),
 )

@@ -65,5 +65,5 @@ class Demo(unittest.TestCase):
         self.show("sqlite-registers")
         self.assert_share(r"memcpy@plt +\[\d+, \d+\)", 80)
         self.show("sqlite-memory")
-        self.assert_share(r"\[heap\] (libsqlite3|sqlite3|pcache)", 60)
+        self.assert_share(r"\[heap\] (?:libsqlite3|sqlite3|pcache)", 60)
         self.assert_stock_perf_agrees("mem", "report")
