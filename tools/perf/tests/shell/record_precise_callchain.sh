@@ -11,14 +11,14 @@
 . "$(dirname "$0")/lib/regs.sh"
 need_precise_samples
 
-# measure EVENT CALL_GRAPH: over the samples that lie in the tree, sets
+# measure EVENT PERIOD CALL_GRAPH: over the samples that lie in the tree, sets
 #   samples
 #   false     per mille with a pair of caller and callee that never existed
 #   astray    how many chains do not start at the sample's ip
 #   shallow   per mille that do not reach main()
 #   depth     frames per 100 chains, less the marker and the exact ip before it
 measure() {
-	record_sample call_tree -e "$1" -c 10007 -m 256 --call-graph "$2"
+	record_sample call_tree -e "$1" -c "$2" -m 256 --call-graph "$3"
 	perf script -G -F ip,sym >ips
 	perf script --no-inline -F tid,ip,sym >chains
 	read -r samples false astray shallow depth < <(awk '
@@ -44,20 +44,23 @@ measure() {
 			printf "%d %d %d %d %d\n", samples, 1000 * false / n, astray,
 			       1000 * shallow / n, 100 * depth / n
 		}' chains)
-	echo "$1 $2: $samples samples, false $false, astray $astray, shallow $shallow, depth $depth"
-	expect_that "$1 $2: samples" "$samples > 900"
+	echo "$1 $3: $samples samples, false $false, astray $astray, shallow $shallow, depth $depth"
+	expect_that "$1 $3: samples" "$samples > 900"
 }
 
+# A prime, so that the samples fall on every instruction of the loop alike.
+period=10007
+
 # The same event without precision sets the standard.
-measure cycles:u fp
+measure cycles:u "$period" fp
 plain_false=$false plain_depth=$depth
-measure cycles:upp fp
+measure cycles:upp "$(precise_period "$period")" fp
 expect "frame pointers: chains start at the exact ip" 0 "$astray"
 expect_that "frame pointers: false pairs" "$false <= $plain_false + 10"
 expect_that "frame pointers: depth" "$depth * 100 >= $plain_depth * 97"
 
 if perf version --build-options | grep -Eq '(dwarf-unwind|libunwind): \[ *on'; then
-	measure cycles:upp dwarf,512
+	measure cycles:upp "$(precise_period "$period")" dwarf,512
 	expect "DWARF: chains start at the exact ip" 0 "$astray"
 	expect_that "DWARF: false pairs" "$false < 10"
 	expect_that "DWARF: chains that stop short" "$shallow < 10"
