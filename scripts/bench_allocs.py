@@ -20,6 +20,7 @@ from overlay.steps import Failure, output, say
 
 PERF = str(cache.WORK / "bin/perf")
 SIZES = ("0", "64", "128", "256", "1K", "4K")
+SCALES = ((10**6, 10**5), (10**7, 10**5), (10**7, 10**6))
 LOADS = "-e cpu/mem-loads,ldlat=3/upp -c 5003"
 
 SQL = """
@@ -103,7 +104,7 @@ CHURN = r"""
 #include <stdlib.h>
 int main(int argc, char **argv)
 {
-    long n = atol(argv[1]), live = n / 10;
+    long n = atol(argv[1]), live = atol(argv[2]);
     char **blocks = calloc(live, sizeof(*blocks));
 
     for (long i = 0; i < n; i++) {
@@ -118,13 +119,14 @@ int main(int argc, char **argv)
 
 
 def scale(directory: Path) -> None:
-    """A tenth of the blocks stay live, and are replaced in a random order."""
+    """So many blocks are live, and are replaced in a random order."""
     (directory / "churn.c").write_text(CHURN)
     output(["gcc", "-O1", "-o", "churn", "churn.c"], directory)
-    print(f"\n{'allocations':>12}{'samples':>10}{'file':>10}{'report':>10}{'memory':>10}")
-    for allocations in 10**6, 10**7:
+    print(f"\n{'allocations':>12}{'live':>11}{'samples':>10}{'file':>10}"
+          f"{'report':>10}{'memory':>10}")
+    for allocations, live in SCALES:
         output([PERF, "record", "-q", "-B", "-e", "page-faults:u", "-c1", "--allocs=0",
-                "-o", "churn.data", "--", "./churn", str(allocations)], directory)
+                "-o", "churn.data", "--", "./churn", str(allocations), str(live)], directory)
         report = subprocess.Popen([PERF, "mem", "report", "-i", "churn.data", "-q", "--stdio",
                                    "-s", "alloc_site"], cwd=directory, text=True,
                                   stdout=subprocess.PIPE, env=os.environ | {"DEBUGINFOD_URLS": ""})
@@ -133,7 +135,7 @@ def scale(directory: Path) -> None:
         _, report.returncode, usage = os.wait4(report.pid, 0)
         if report.returncode:
             raise Failure("perf mem report failed.")
-        print(f"{allocations:>12,}{samples:>10,}"
+        print(f"{allocations:>12,}{live:>11,}{samples:>10,}"
               f"{(directory / 'churn.data').stat().st_size >> 20:>6} MiB"
               f"{usage.ru_utime + usage.ru_stime:>8.1f} s{usage.ru_maxrss >> 10:>6} MiB")
 
