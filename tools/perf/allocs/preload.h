@@ -53,6 +53,7 @@ bool in_allocator(uintptr_t addr);
 unsigned int collect_frames(struct call call, uint64_t *frames);
 
 /* thread.c */
+void find_tls(void);
 void note_tls(void);
 
 #pragma GCC visibility pop

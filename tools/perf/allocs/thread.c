@@ -10,29 +10,46 @@
 
 /* The head of the thread control block, which holds the stack protector's canary. */
 #define TCB_HEAD_SIZE	64
+#define MAX_TLS_MODULES	128
 
 struct thread_start {
 	void *(*fn)(void *arg);
 	void *arg;
 };
 
-static int note_module_tls(struct dl_phdr_info *info, size_t size __maybe_unused,
-			   void *data __maybe_unused)
+/* The modules' static TLS, which lies as far from pthread_self() in every thread. */
+static struct {
+	uintptr_t offset;
+	size_t size;
+} tls[MAX_TLS_MODULES];
+static int nr_tls;
+
+static int add_module_tls(struct dl_phdr_info *info, size_t size __maybe_unused,
+			  void *data __maybe_unused)
 {
 	for (int i = 0; info->dlpi_tls_data && i < info->dlpi_phnum; i++) {
-		const ElfW(Phdr) seg = info->dlpi_phdr[i];
-
-		if (seg.p_type == PT_TLS)
-			note_thread_area(ALLOC_TLS, info->dlpi_tls_data, seg.p_memsz);
+		if (info->dlpi_phdr[i].p_type != PT_TLS || nr_tls == MAX_TLS_MODULES)
+			continue;
+		tls[nr_tls].offset = (uintptr_t)info->dlpi_tls_data - pthread_self();
+		tls[nr_tls++].size = info->dlpi_phdr[i].p_memsz;
 	}
 	return 0;
+}
+
+/* Once, at the start. Later, a fork() can leave the lock of dl_iterate_phdr() held for ever. */
+void find_tls(void)
+{
+	dl_iterate_phdr(add_module_tls, NULL);
 }
 
 /* Called between enter() and leave(). */
 void note_tls(void)
 {
-	dl_iterate_phdr(note_module_tls, NULL);
-	note_thread_area(ALLOC_TLS, (void *)pthread_self(), TCB_HEAD_SIZE);
+	char *self = (char *)pthread_self();
+
+	for (int i = 0; i < nr_tls; i++)
+		note_thread_area(ALLOC_TLS, self + tls[i].offset, tls[i].size);
+	note_thread_area(ALLOC_TLS, self, TCB_HEAD_SIZE);
 }
 
 static noinline void note_thread(void)

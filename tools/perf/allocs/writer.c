@@ -214,6 +214,7 @@ static void __attribute__((constructor)) start(int argc __maybe_unused,
 	find_allocator();
 	if (attach(envp)) {
 		note_thread_area(ALLOC_START, NULL, 0);
+		find_tls();
 		note_tls();
 		leave();
 		min_size = ring->min_size;

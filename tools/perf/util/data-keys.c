@@ -187,7 +187,8 @@ static int format_site(const struct sample_column *col, const struct sample_valu
 	struct alloc_site *site = (struct alloc_site *)v->ptr;
 
 	if (v->kind == DATA_ANON)
-		return scnprintf(bf, size, "[heap] (allocations not recorded)");
+		return scnprintf(bf, size, "%s", data_objects__stats()->has_allocs ?
+				 "[anon] (no site)" : "[heap] (allocations not recorded)");
 	if (v->kind == DATA_SYMBOL)
 		return scnprintf(bf, size, "[not on the heap]");
 	if (v->kind != DATA_BLOCK)

@@ -211,6 +211,7 @@ static void apply_fork(const struct perf_record_fork *fork)
 	if (fork->pid == fork->ppid) {
 		child = data_process__findnew(fork->pid);
 		child->nr_threads++;
+		thread->counted = true;
 		thread->needs_stack = !synthesized;
 		if (creator->new_stack.end)
 			set_owner(child, DATA_LAYER_STACK, creator->new_stack.start,
@@ -233,9 +234,13 @@ static void apply_fork(const struct perf_record_fork *fork)
 
 static void apply_exit(const struct perf_record_fork *exit)
 {
+	struct data_thread *thread = data_thread__findnew(exit->pid, exit->tid);
 	struct data_process *process;
 
-	data_thread__findnew(exit->pid, exit->tid)->exited = true;
+	thread->exited = true;
+	/* A thread whose FORK record was lost must not take the process with it. */
+	if (!thread->counted && exit->tid != exit->pid)
+		return;
 	if (hashmap__find(&processes, exit->pid, &process) && !--process->nr_threads)
 		process__delete(exit->pid);
 }

@@ -22,6 +22,7 @@ union perf_event;
  * @pid: its process
  * @tid: its id
  * @comm: its name when its memory was last sampled
+ * @counted: it was added to the @nr_threads of its process
  * @exited: it is gone
  * @needs_stack: it was started on a stack that an earlier thread had left
  * @guarded: its last mapping, if inaccessible: perhaps a stack in the making
@@ -32,6 +33,7 @@ struct data_thread {
 	pid_t			pid;
 	pid_t			tid;
 	char			comm[16];
+	bool			counted;
 	bool			exited;
 	bool			needs_stack;
 	struct range		guarded;

@@ -99,6 +99,9 @@ test_lifetimes() {
 	record --allocs -- ./prog family
 	expect "fork and exec" "$(heap by_malloc=1 second=1 by_calloc=1 pool_grow=4)" "$(touched)"
 
+	record --allocs -- ./prog loader
+	expect "a thread starts in a child that was forked under the loader's lock" 0 $?
+
 	# perf dies of the signal that its workload died of.
 	(record --allocs -- ./prog killed; :) 2>/dev/null
 	expect "a killed program keeps its allocations" "$(heap by_malloc=1)" "$(touched)"

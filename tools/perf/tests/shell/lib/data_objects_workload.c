@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -177,6 +178,21 @@ static void family(char *self)
 	execl(self, self, "wrappers", NULL);
 }
 
+/* The child inherits the loader's lock, held, and must still be able to run a thread. */
+static int fork_in_loader(struct dl_phdr_info *info, size_t size, void *data)
+{
+	pthread_t thread;
+	int status;
+
+	if (!fork()) {
+		alarm(60);
+		check(!pthread_create(&thread, NULL, worker, "child"));
+		_exit(pthread_join(thread, NULL));
+	}
+	check(wait(&status) > 0 && !status);
+	return 1;
+}
+
 /* More entries than the ring holds, with perf stopped or not. */
 static void flood(int stop)
 {
@@ -220,6 +236,8 @@ int main(int argc, char **argv)
 		family(argv[0]);
 	} else if (!strcmp(how, "flood") || !strcmp(how, "stall")) {
 		flood(*how == 's');
+	} else if (!strcmp(how, "loader")) {
+		dl_iterate_phdr(fork_in_loader, NULL);
 	} else if (!strcmp(how, "killed")) {
 		touch(by_malloc(NULL));
 		raise(SIGKILL);
