@@ -83,9 +83,8 @@ def script_for(rows: list[Row], samples: int) -> str:
 def recorded_cost(row: Row, said: str, directory: Path) -> Cost:
     bare, sampled = ([int(number) for number in found] for found in
                      re.findall(r"^sweep (\d+) ticks (\d+) NMIs (\d+) ns$", said, re.M))
-    listing = output(["env", "DEBUGINFOD_URLS=", cache.WORK / "bin/perf", "script", "-i", "perf.data",
-                      "-F", "ip,sym"],
-                     directory)
+    listing = output(["env", "DEBUGINFOD_URLS=", cache.WORK / "bin/perf", "script",
+                      "-i", "perf.data", "-F", "ip,sym"], directory)
     inside = [number for number, line in enumerate(listing.splitlines()) if line.endswith(" sweep")]
     if not inside:
         raise Failure(f"'{row.record}' took no sample of the loop.")
