@@ -17,6 +17,7 @@
 #include "evlist.h"
 #include "evsel.h"
 #include "record.h"
+#include "precise-mem.h"
 #include "sample-key.h"
 #include "sample.h"
 #include "sort.h"
@@ -345,6 +346,8 @@ bool data_keys__setup_report(bool *mem_mode)
 		report.hide = true;
 	}
 	report = (struct data_report) { .keys = keys, .hide = report.hide };
+	precise_mem__report_on_data(keys & (KEY_DATA_SYM | KEY_DATA_DSO | KEY_PHYS | KEY_VAR |
+					    KEY_SITE));
 	return *mem_mode;
 }
 

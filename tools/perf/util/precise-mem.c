@@ -23,7 +23,6 @@
 #include "precise-mem.h"
 #include "precise-probe.h"
 #include "sample.h"
-#include "sort.h"
 #include "symbol.h"
 
 static void print_words(int argc, const char **argv)
@@ -179,6 +178,17 @@ static struct symbol *nowhere(struct map **map)
 	return nowhere_sym;
 }
 
+static bool report_on_data;
+
+/**
+ * precise_mem__report_on_data - say whether precise_mem__fold() is to do anything
+ * @on_data: some column of the report shows a data address or object
+ */
+void precise_mem__report_on_data(bool on_data)
+{
+	report_on_data = on_data;
+}
+
 /**
  * precise_mem__fold - put the ops that touch no memory into one row
  * @evsel: a sample's event
@@ -197,8 +207,7 @@ void precise_mem__fold(struct evsel *evsel, const struct perf_sample *sample,
 
 	if (sample->addr || source.mem_op & (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE) || al->filtered)
 		return;
-	if (!strstr(sort_order ?: default_mem_sort_order, "daddr") ||
-	    evsel__precise_source(evsel) != PRECISE_SOURCE_IBS)
+	if (!report_on_data || evsel__precise_source(evsel) != PRECISE_SOURCE_IBS)
 		return;
 
 	sym = nowhere(&map);

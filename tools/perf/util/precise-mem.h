@@ -15,6 +15,7 @@ int precise_mem__unavailable(int argc, const char **argv);
 int precise_mem__parse_ldlat(const struct option *opt, const char *str, int unset);
 bool precise_mem__setup(struct perf_pmu *pmu, bool loads, bool stores);
 void precise_mem__prepare(struct evlist *evlist);
+void precise_mem__report_on_data(bool on_data);
 void precise_mem__fold(struct evsel *evsel, const struct perf_sample *sample,
 		       struct addr_location *al);
 

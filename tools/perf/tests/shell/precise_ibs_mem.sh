@@ -29,6 +29,10 @@ test_report() {
 	expect "that holds them all" "$(perf script -F data_src | grep -c 'OP N/A')" \
 		"$(awk '/\[no memory access\]/ { print $2 }' out)"
 	expect "and no row is address 0" 0 "$(grep -c '0x0\{16\}' out)"
+
+	perf mem report --stdio -q -F overhead,sym >out 2>err
+	expect "a report on code alone leaves them in their functions" 0 \
+		"$(grep -c 'no memory access' out)"
 }
 
 # accesses: "OP LATENCY" for each sample
