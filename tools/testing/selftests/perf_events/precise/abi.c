@@ -126,7 +126,8 @@ static void record(struct __test_metadata *_metadata, FIXTURE_DATA(pmi_regs) * s
 	ASSERT_GE(self->rec.nr, 10);
 }
 
-static void expect_planted_pmi_regs(struct __test_metadata *_metadata, FIXTURE_DATA(pmi_regs) * self)
+static void expect_planted_pmi_regs(struct __test_metadata *_metadata,
+				    FIXTURE_DATA(pmi_regs) * self)
 {
 	size_t checked = 0;
 

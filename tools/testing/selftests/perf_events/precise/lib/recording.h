@@ -105,6 +105,6 @@ static inline unsigned int sample_mode(const struct sample *sample)
 }
 
 #define for_each_sample(s, rec) \
-	for (const struct sample *s = (rec)->samples; (s) < (rec)->samples + (rec)->nr; (s)++)
+	for (const struct sample *(s) = (rec)->samples; (s) < (rec)->samples + (rec)->nr; (s)++)
 
 #endif /* PRECISE_RECORDING_H */

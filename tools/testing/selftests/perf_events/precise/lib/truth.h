@@ -41,6 +41,6 @@ const struct pmu_truth *truth_interrupt(const struct truth *truth, const struct 
 #define ANY_COUNTER	(~0ULL)
 
 #define for_each_truth(t, truth, type) \
-	for (const struct pmu_truth *t = NULL; (t = truth_next(truth, t, type));)
+	for (const struct pmu_truth *(t) = NULL; ((t) = truth_next(truth, t, type));)
 
 #endif /* PRECISE_TRUTH_H */
