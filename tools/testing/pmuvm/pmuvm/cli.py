@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from . import qemu, x86
+from . import foreign, qemu, x86
 from .machine import Failure, Machine, Options
 from .relay import Interrupted
 
@@ -17,6 +17,7 @@ FAILED = 125    # as for env and timeout: the failure is not the command's
 
 ARCHITECTURES: dict[str, Callable[[Options], Machine]] = {
     "x86_64": x86.machine,
+    **dict.fromkeys(foreign.BOARDS, foreign.machine),
 }
 
 

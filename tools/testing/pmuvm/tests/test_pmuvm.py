@@ -71,6 +71,7 @@ class CommandLine(Case):
         for arguments, expected in [
             (["--cpu", "pentium"], "no CPU 'pentium'. Choose one of core2,"),
             (["--arch", "vax"], "'vax'"),
+            (["--arch", "ppc64le", "--skid", "1"], "only x86_64 has"),
             (["--smp", "0"], "from 1 to 16"),
             (["--memory", "1M"], "128M or more"),
             (["--skid", "x"], "--skid"),
