@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The LoongArch registers that probe events and perf can read. */
 
+#include <linux/perf_regs.h>
 #include <linux/regs_table.h>
 
-#include <asm/perf_regs.h>
 #include <asm/ptrace.h>
 
 static const struct regs_row loongarch_regs[] = {

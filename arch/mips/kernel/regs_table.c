@@ -4,9 +4,9 @@
 /* A 32-bit kernel reports a value as a 64-bit CPU would hold it. */
 #define REGS_ARCH_FIELD_FLAGS	REGS_SIGN_EXTEND
 
+#include <linux/perf_regs.h>
 #include <linux/regs_table.h>
 
-#include <asm/perf_regs.h>
 #include <asm/ptrace.h>
 
 static const struct regs_row mips_regs[] = {

@@ -2,9 +2,9 @@
 /* The powerpc registers that probe events and perf can read. */
 
 #include <linux/perf_event.h>
+#include <linux/perf_regs.h>
 #include <linux/regs_table.h>
 
-#include <asm/perf_regs.h>
 #include <asm/ptrace.h>
 #include <asm/reg.h>
 

@@ -5,10 +5,10 @@
 #define REGS_ARCH_PROBE_OFFSET(offset)					\
 	(((offset) - offsetof(struct pt_regs, gprs)) / sizeof(unsigned long))
 
+#include <linux/perf_regs.h>
 #include <linux/regs_table.h>
 #include <linux/sched.h>
 
-#include <asm/perf_regs.h>
 #include <asm/ptrace.h>
 
 /*

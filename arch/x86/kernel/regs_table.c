@@ -3,10 +3,9 @@
 
 #include <linux/container_of.h>
 #include <linux/perf_event.h>
+#include <linux/perf_regs.h>
 #include <linux/regs_table.h>
 
-#include <asm/perf_event.h>
-#include <asm/perf_regs.h>
 #include <asm/ptrace.h>
 
 /*
