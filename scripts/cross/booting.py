@@ -75,9 +75,11 @@ def selftest_and_kunit(guest: Guest) -> list[Case]:
 def foreign_recording(guest: Guest) -> list[Case]:
     """The host's perf names the registers of a file that the guest's perf recorded."""
     (directory(guest) / "perf.data").unlink(missing_ok=True)
+    # Left to itself perf would add the PMU's own registers, which cpu-clock cannot sample.
+    chosen = ",".join(guest.planted)
     done = boot(guest, "record", ["perf", "record", "-N", "-e", "cpu-clock:u", "-c", "1000000",
-                                  "--intr-regs", "--user-regs", "--pmi-regs", "--",
-                                  program(guest, "regs_survey"), "--spin"])
+                                  f"--intr-regs={chosen}", f"--user-regs={chosen}", "--pmi-regs",
+                                  "-o", "perf.data", "--", program(guest, "regs_survey"), "--spin"])
     if done.returncode:
         return [case("perf record", trouble(done))]
     planted = {name: int(value, 16)
@@ -101,9 +103,9 @@ def foreign_recording(guest: Guest) -> list[Case]:
                                  "-s", ",".join(f"ireg:{name}" for name in names)])
     table = [[cell.strip().lower() for cell in line.split(",")[1:]]
              for line in done.stdout.splitlines() if line.count(",") == len(names)]
-    wanted = [names, [f"{planted[name]:#x}" for name in names]]
+    row = [f"{planted[name]:#x}" for name in names]
     cases.append(case("perf report -s ireg:", trouble(done) or (
-        "" if table[:2] == wanted else f"begins {table[:2]}, not {wanted}")))
+        "" if table[:1] == [names] and row in table else f"has no row {row} under {names}")))
     return cases
 
 

@@ -43,10 +43,11 @@ class Guest:
     name: str
     tools: Toolchain
     image: str
+    planted: list[str]          # the registers that the selftests fill, as perf names them
 
 
 GUESTS = {guest.name: guest for guest in (
-    Guest("ppc64le", POWERPC, "vmlinux"),
+    Guest("ppc64le", POWERPC, "vmlinux", ["ctr", "link", *(f"r{n}" for n in range(32))]),
 )}
 
 

@@ -14,7 +14,7 @@
 
 #include "lib/spinner.h"
 
-#define SPIN_NS	200000000
+#define SPIN_NS	900000000
 
 static int spin(void)
 {
