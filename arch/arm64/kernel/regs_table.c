@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The arm64 registers that probe events and perf can read. */
 
+#include <linux/cpufeature.h>
 #include <linux/perf_regs.h>
 #include <linux/regs_table.h>
 #include <linux/sched.h>
 
-#include <asm/cpufeature.h>
-#include <asm/processor.h>
 #include <asm/ptrace.h>
 
 /*

@@ -2,11 +2,11 @@
 /* Tests of what is particular to the arm64 register table. */
 
 #include <kunit/test.h>
+#include <linux/cpufeature.h>
 #include <linux/perf_regs.h>
 #include <linux/regs_table.h>
 #include <linux/sched.h>
 
-#include <asm/cpufeature.h>
 #include <asm/ptrace.h>
 
 #define SP_VALUE	0x5000
