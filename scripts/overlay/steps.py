@@ -77,7 +77,8 @@ class Step:
                 if self.abandoned.is_set():
                     child.terminate()
                 elif sys.stderr.isatty():
-                    print(f"  {self.title[:68]}: {self.elapsed()}\033[K", end="\r", file=sys.stderr, flush=True)
+                    print(f"  {self.title[:68]}: {self.elapsed()}\033[K", end="\r",
+                          file=sys.stderr, flush=True)
 
 
 @contextmanager
