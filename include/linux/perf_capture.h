@@ -191,6 +191,7 @@ struct perf_precise {
 	bool				staged;
 	struct perf_buffer		*rb;
 	bool				counts_samples;
+
 	typeof(((struct perf_sample_data *)0)->tid_entry) tid;
 	typeof(((struct perf_sample_data *)0)->cpu_entry) cpu;
 	u64				id, time, user_abi;

@@ -25,7 +25,8 @@ test_report() {
 	expect "the hot array comes first" huge_table "$(awk '{ print $3; exit }' out)"
 
 	perf mem report --stdio -q >out 2>err
-	expect "the ops that touch no memory are one row" 1 "$(grep -c 'no memory access.*no address' out)"
+	expect "the ops that touch no memory are one row" 1 \
+		"$(grep -c 'no memory access.*no address' out)"
 	expect "that holds them all" "$(perf script -F data_src | grep -c 'OP N/A')" \
 		"$(awk '/\[no memory access\]/ { print $2 }' out)"
 	expect "and no row is address 0" 0 "$(grep -c '0x0\{16\}' out)"

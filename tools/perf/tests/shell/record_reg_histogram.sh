@@ -10,6 +10,7 @@
 need_precise_samples
 [ -n "${PMUVM_CPU-}" ] || exit 2
 
-record_sample memcpy_sizes -e br_inst_retired.near_call:up -c "$(precise_period 100)" --intr-regs=rdx
+record_sample memcpy_sizes -e br_inst_retired.near_call:up -c "$(precise_period 100)" \
+	--intr-regs=rdx
 expect "sizes" "8=200;16=300;24=350;100=100;1500=40;4096=10" "$(rows ireg:rdx/d -S memcpy@plt)"
 finish

@@ -23,14 +23,14 @@ bytes=$((6 * (PMUVM_SKID + 1)))
 # IBS captures only the ip, so both values of DX are the interrupt's.
 [ -d /sys/bus/event_source/devices/ibs_op ] && added=0 || added=$((PMUVM_SKID * 4096))
 
-perf report --stdio -q -t '|' -S straight_line -F sample,skid,ireg:dx/d,pmireg:dx/d >report
+perf report --stdio -q -t '|' -S straight_line -F sample,skid,ireg:dx/d,pmireg:dx/d >rows
 read -r samples inexact ahead behind agree < <(awk -F ' *[|] *' -v bytes="$bytes" \
 	-v added="$added" '
 	{ samples += $1 }
 	$2 == "n/a" { inexact += $1 }
 	$2 == bytes - 6000 { behind += $1 }
 	$2 == bytes { ahead += $1; agree += $1 * (($4 - $3 + 2^32) % 2^32 == added) }
-	END { print samples + 0, inexact + 0, ahead + 0, behind + 0, agree + 0 }' report)
+	END { print samples + 0, inexact + 0, ahead + 0, behind + 0, agree + 0 }' rows)
 
 echo "$samples samples: $ahead at +$bytes, $behind at $((bytes - 6000)), $inexact n/a"
 expect_that "samples" "$samples > 400 && $inexact * 10 < $samples"
