@@ -7,7 +7,6 @@ import bisect
 import os
 import re
 import shlex
-import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from overlay import builds, cache
+from overlay.command import run_target
 from overlay.steps import Failure, output, say
 
 KERNELS = ("stock", "ours")
@@ -203,17 +203,5 @@ def bench() -> None:
         table(kernels, rows, int(samples))
 
 
-def main() -> int:
-    try:
-        cache.prepare()
-        bench()
-    except (Failure, OSError) as error:
-        say(f"error: {error}")
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    return 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    run_target(bench)

@@ -16,6 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from overlay import builds, cache, packages
+from overlay.command import run_target
 from overlay.steps import Failure, output, say
 
 PERF = str(cache.WORK / "bin/perf")
@@ -159,17 +160,5 @@ def bench() -> None:
             PARTS[part](Path(directory))
 
 
-def main() -> int:
-    try:
-        cache.prepare()
-        bench()
-    except (Failure, OSError) as error:
-        say(f"error: {error}")
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    return 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    run_target(bench)

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from overlay import builds, cache, packages, series, sources, tree
-from overlay.steps import Command, Failure, require, say
+from overlay.command import run_target
+from overlay.steps import Command, Failure, require
 from overlay.text import read
 
 MODEL = "tools/testing/pmuvm/qemu/"
@@ -238,16 +239,5 @@ def lint() -> bool:
     return not failed
 
 
-def main() -> int:
-    try:
-        cache.prepare()
-        return 0 if lint() else 1
-    except (Failure, OSError) as error:
-        say(f"error: {error}")
-        return 1
-    except KeyboardInterrupt:
-        return 130
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    run_target(lint)

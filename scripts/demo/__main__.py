@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """Show the scenes in order, while the next ones are being recorded."""
 import os
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from overlay import cache
-from overlay.steps import Failure, say
+from overlay.command import run_target
 
 from .play import play
 from .scenes import SCENES
@@ -18,21 +17,15 @@ latencies are not those of any real machine. The recordings are in build/demo. F
     build/bin/perf mem report -s var_daddr,mem"""
 
 
-def main() -> int:
+def main() -> None:
     pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
     try:
         for text in pool.map(lambda scene: play(scene, cache.WORK / "demo" / scene.name), SCENES):
             print(text, flush=True)
-    except (Failure, OSError) as error:
-        say(f"error: {error}")
-        return 1
-    except KeyboardInterrupt:
-        return 130
     finally:
         pool.shutdown(cancel_futures=True)
     print(ENDING)
-    return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_target(main)

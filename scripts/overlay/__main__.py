@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 
 from . import builds, cache, packages, tree
+from .command import run_target
 from .export import export
 from .refresh import refresh
 from .steps import Failure, say
@@ -64,18 +65,5 @@ COMMANDS: dict[str, Callable[..., object]] = {
 }
 
 
-def main(command: str, *arguments: str) -> int:
-    try:
-        cache.prepare()
-        COMMANDS[command](*arguments)
-    except (Failure, OSError) as error:
-        say(f"error: {error}")
-        return 1
-    except KeyboardInterrupt:
-        say("Interrupted; the same command resumes.")
-        return 130
-    return 0
-
-
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    run_target(lambda: COMMANDS[sys.argv[1]](*sys.argv[2:]))

@@ -3,13 +3,13 @@
 import os
 import re
 import signal
-import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from overlay import builds, cache, packages
-from overlay.steps import Failure, say
+from overlay.command import run_target
+from overlay.steps import Failure
 
 from . import discover
 from .discover import Machine, Test
@@ -108,27 +108,19 @@ def run(tests: list[Test], left_out: list[Test], stock: bool) -> bool:
     return report.finish(left_out)
 
 
-def main() -> int:
+def main() -> bool:
     stock = os.environ.get("STOCK", "") not in ("", "0")
     # A shell starts a background job with SIGINT ignored, and the tests would inherit that.
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, signal.default_int_handler)
-    try:
-        cache.prepare()
-        known = discover.everything(cache.REPO, cache.WORK)
-        tests = choose(known, stock)
-        if os.environ.get("LIST"):
-            print("\n".join(test.name for test in tests))
-            return 0
-        build_for(tests, stock)
-        return 0 if run(tests, [test for test in known if test not in tests], stock) else 1
-    except (Failure, OSError) as error:
-        say(f"error: {error}")
-        return 1
-    except KeyboardInterrupt:
-        say("Interrupted.")
-        return 130
+    known = discover.everything(cache.REPO, cache.WORK)
+    tests = choose(known, stock)
+    if os.environ.get("LIST"):
+        print("\n".join(test.name for test in tests))
+        return True
+    build_for(tests, stock)
+    return run(tests, [test for test in known if test not in tests], stock)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_target(main)

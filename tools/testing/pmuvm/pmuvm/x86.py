@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """An x86-64 PC with the PMU model, which runs the host's own programs."""
-import subprocess
-import sys
 from pathlib import Path
 
+from . import on_demand
 from .machine import Failure, Machine, Options, built, escape
 
 DEFAULT_CPU = "icelake"
@@ -26,13 +25,10 @@ def cpu_list() -> str:
 
 
 def stock(build: Path) -> Path:
-    """Few runs want the unpatched kernel and perf, so the first that does builds them."""
     home = build / "stock"
     if not all((home / name).exists() for name in ("bzImage", "bin/perf")):
-        print("pmuvm: building the unpatched kernel and perf, once", file=sys.stderr, flush=True)
-        if subprocess.run(["make", "-s", "-C", str((build / "checkout").resolve()), "stock"],
-                          stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False).returncode:
-            raise Failure("'make stock' failed")
+        on_demand.make(build, "the unpatched kernel and perf", ["stock"],
+                       "'make install STOCK=1' and 'make deb STOCK=1' include them.")
     return home
 
 
