@@ -16,7 +16,6 @@ from overlay.steps import Command, Failure, require
 from overlay.text import read
 
 MODEL = "tools/testing/pmuvm/qemu/"
-SELFTESTS = "tools/testing/selftests/perf_events/precise/"
 STANDALONE = ("samples/", "tools/testing/pmuvm/guest/")
 
 # Advice that assumes the kernel's headers, or that the C library's names would draw.
@@ -194,7 +193,7 @@ CHECKS = [
     Check(sphinx, lambda name: name.startswith("Documentation/") and name.endswith(".rst")),
     Check(checkpatch, for_checkpatch),
     Check(programs, lambda name: name.endswith(".c") and name.startswith(STANDALONE)),
-    Check(selftests, lambda name: is_c(name) and name.startswith(SELFTESTS)),
+    Check(selftests, lambda name: is_c(name) and name.startswith(builds.SELFTESTS)),
     Check(kernel, lambda name: is_c(name) and builds.in_kernel(name)),
     Check(perf, lambda name: name.endswith(".c") and name.startswith("tools/perf/")),
 ]

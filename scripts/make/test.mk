@@ -4,7 +4,7 @@ SCRIPT := PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=scripts $(PYTHON3) -m
 
 .PHONY: test samples
 
-test: pmuvm samples ## run every x86 test (TESTS=regex, STOCK=1, LIST=1, V=1)
+test: pmuvm samples ## run every x86 test (TESTS=regex, STOCK=1, RESULTS=dir, LIST=1, V=1)
 	@$(SCRIPT) runtests
 
 samples: python ## build the programs of samples/perf in build/samples

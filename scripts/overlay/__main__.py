@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 
 from . import builds, cache, packages, tree
-from .command import run_target
+from .command import run_target, switch
 from .export import export
 from .refresh import refresh
 from .steps import Failure, say
@@ -28,7 +28,7 @@ def refresh_trees() -> None:
 
 
 def write_series() -> None:
-    count = export(tree.linux(), cache.WORK / "series")
+    count = export(tree.linux(), cache.WORK / "series", switch("SIGNOFF"))
     say(f"  Wrote {count} patches and a cover letter to build/series")
 
 

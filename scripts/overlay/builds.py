@@ -9,8 +9,9 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from pathlib import Path
 
 from . import cache, packages, sources, tree
@@ -20,6 +21,7 @@ from .text import read, write
 JOBS = f"-j{os.environ.get('JOBS') or len(os.sched_getaffinity(0))}"
 X86_CONFIG = cache.REPO / "configs" / "x86_64.config"
 OUR_CONFIG = cache.REPO / "configs" / "ours.config"
+SELFTESTS = "tools/testing/selftests/perf_events/precise"
 
 # What is installed must not decide what perf can do, or how long it takes to build.
 PERF_OPTIONS = ["WERROR=0", "PYTHON=/usr/bin/python3", "BUILD_BPF_SKEL=0", *(f"NO_{x}=1" for x in (
@@ -47,18 +49,28 @@ def objects(source: Path, name: str) -> Path:
     return directory
 
 
+@contextmanager
+def building(source: Path, name: str, title: str) -> Iterator[tuple[Step, Path]]:
+    """A step that has the object directory of this name to itself."""
+    obj = objects(source, name)
+    log = cache.log(name if source.parent == cache.WORK else f"stock-{name}")
+    with cache.locked(f"obj-{cache.digest(str(obj))}"), step(title, log) as job:
+        yield job, obj
+
+
+def kernel_make(source: Path, obj: Path) -> list[str | Path]:
+    return ["make", "-C", source, f"O={obj}", JOBS, f"CC={compiler()}"]
+
+
 def kbuild(source: Path, name: str, fragments: Sequence[Path], targets: Sequence[str],
            arguments: Sequence[str] = (), title: str = "Building the kernel") -> Path:
     """Make `targets` with only the fragments' options on; return the object directory."""
-    obj = objects(source, name)
-    make: list[str | Path] = ["make", "-C", source, f"O={obj}", JOBS, f"CC={compiler()}",
-                              *arguments]
     wanted = "".join(read(fragment) for fragment in fragments)
-    kconfigs = output(["find", source, "-name", "Kconfig*", "-newer", obj / ".config"]
-                      if (obj / ".config").exists() else ["echo", "no .config yet"])
-    request = obj / "fragments.config"
-    log = cache.log(name if source.parent == cache.WORK else f"stock-{name}")
-    with cache.locked(f"obj-{cache.digest(str(obj))}"), step(title, log) as job:
+    with building(source, name, title) as (job, obj):
+        make = [*kernel_make(source, obj), *arguments]
+        kconfigs = output(["find", source, "-name", "Kconfig*", "-newer", obj / ".config"]
+                          if (obj / ".config").exists() else ["echo", "no .config yet"])
+        request = obj / "fragments.config"
         if kconfigs or not request.exists() or read(request) != wanted:
             (obj / ".config").unlink(missing_ok=True)
             write(request, wanted)
@@ -106,9 +118,7 @@ def kernel() -> None:
 
 
 def perf_make(source: Path, targets: Sequence[str], title: str, flags: str) -> Path:
-    obj = objects(source, "perf")
-    log = cache.log("perf" if source.parent == cache.WORK else "stock-perf")
-    with cache.locked(f"obj-{cache.digest(str(obj))}"), step(title, log) as job:
+    with building(source, "perf", title) as (job, obj):
         job.run(["make", "-C", source / "tools/perf", "-f", "Makefile.perf", f"O={obj}", JOBS,
                  f"CC={compiler()}", *PERF_OPTIONS, f"EXTRA_CFLAGS={flags}",
                  f"tipdir={sources.linux()}/tools/perf/Documentation",
@@ -151,10 +161,9 @@ def stock() -> None:
     perf_tool("stock-perf", base, sources.identity_of(base), "-g0", into / "bin")
 
 
-def selftests() -> None:
-    linux = assembled_linux()
+def selftests_of(linux: tree.Tree, into: Path) -> None:
     packages.install("base", "kernel")
-    obj, into = objects(linux.path, "headers"), cache.WORK / "selftests"
+    obj = objects(linux.path, "headers")
     into.mkdir(exist_ok=True)
 
     key = linux.key(lambda name: "uapi/" in name and in_kernel(name))
@@ -163,9 +172,12 @@ def selftests() -> None:
             job.run(["make", "-C", linux.path, f"O={obj}", JOBS, "ARCH=x86_64", "headers"],
                     env=environment())
             (obj / key).touch()
-        job.run(["make", "-C", linux.path / "tools/testing/selftests/perf_events/precise", JOBS,
-                 f"OUTPUT={into}", f"KHDR_INCLUDES=-isystem {obj}/usr/include"],
-                env=environment())
+        job.run(["make", "-C", linux.path / SELFTESTS, JOBS, f"OUTPUT={into}",
+                 f"KHDR_INCLUDES=-isystem {obj}/usr/include"], env=environment())
+
+
+def selftests() -> None:
+    selftests_of(assembled_linux(), cache.WORK / "selftests")
 
 
 def qemu() -> None:

@@ -1,11 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 """How the script behind a make target starts and ends."""
+import os
 import sys
 from collections.abc import Callable
 from typing import NoReturn
 
 from . import cache
 from .steps import Failure, say
+
+
+def switch(variable: str) -> bool:
+    """Whether a make variable such as STOCK=1 is on."""
+    return os.environ.get(variable, "") not in ("", "0")
 
 
 def run_target(work: Callable[[], object]) -> NoReturn:

@@ -30,8 +30,18 @@ def author(tree: Tree) -> list[str]:
     return ["-c", setting("user.name", "%an"), "-c", setting("user.email", "%ae")]
 
 
-def export(tree: Tree, into: Path) -> int:
+def check_signer(tree: Tree) -> None:
+    """A sign-off is a person's own statement, so it never borrows the last commit's name."""
+    for key in ("user.name", "user.email"):
+        if not output(["git", "config", key], tree.overlay, good=(0, 1)).strip():
+            raise Failure(f"SIGNOFF=1 signs as you, but git has no {key}. "
+                          f"Set it with 'git config {key} ...'.")
+
+
+def export(tree: Tree, into: Path, signoff: bool = False) -> int:
     """Return the number of patches written."""
+    if signoff:
+        check_signer(tree)
     patches = tree.patches()
     files = tree.overlay_files()
     owner = owners(patches, list(files))
@@ -42,8 +52,8 @@ def export(tree: Tree, into: Path) -> int:
 
         def commit(message: str) -> None:
             output([*git, "add", "--all", "--force"], repo)
-            output([*git, "commit", "--no-verify", "--cleanup=whitespace", "--file=-"], repo,
-                   message)
+            output([*git, "commit", "--no-verify", "--cleanup=whitespace", "--file=-",
+                    *["--signoff"] * signoff], repo, message)
 
         # Only the files that the series touches are needed to make its diffs.
         output([*git, "init"], repo)

@@ -20,6 +20,16 @@ def missing(names: list[str]) -> list[str]:
     return sorted({name for name in names if f"installed {name}" not in listing.splitlines()})
 
 
+def as_root(purpose: str, without_sudo: str, remark: str = "") -> list[str]:
+    """What to put before a command that only root can run."""
+    if not os.geteuid():
+        return []
+    if not shutil.which("sudo"):
+        raise Failure(f"only root can {purpose}, and there is no sudo. {without_sudo}")
+    say(f"  Using sudo to {purpose}{remark}")
+    return ["sudo"]
+
+
 def install(*groups: str) -> None:
     # Elsewhere the user brings the tools; a missing one is named when it is first run.
     if os.environ.get("NO_INSTALL") or not shutil.which("dpkg-query"):
@@ -31,15 +41,9 @@ def install(*groups: str) -> None:
         names = missing(names)
         if not names:
             return
-        root = []
-        if os.geteuid():
-            if not shutil.which("sudo"):
-                raise Failure("packages are missing and there is no sudo. As root, run:\n"
-                              f"  apt-get install {' '.join(names)}")
-            say("  Using sudo to install packages (NO_INSTALL=1 skips this)")
-            root = ["sudo"]
-        apt = [*root, "env", "DEBIAN_FRONTEND=noninteractive",
-               "apt-get", "-o", "DPkg::Lock::Timeout=600"]
+        apt = [*as_root("install packages", f"As root, run: apt-get install {' '.join(names)}",
+                        " (NO_INSTALL=1 skips this)"),
+               "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-o", "DPkg::Lock::Timeout=600"]
         with step(f"Installing packages: {' '.join(names)}", cache.log("packages")) as job:
             job.run([*apt, "update"])
             job.run([*apt, "install", "--yes", "--no-install-recommends", *names])

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Get the untouched sources: from Debian, or from a directory or tarball of the user's."""
+import lzma
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ from . import cache, packages
 from .steps import Failure, Step, output, step
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+DEBIAN_12 = [("deb", "Debian", "bookworm"), ("deb", "Debian-Security", "bookworm-security")]
 Fetch = Callable[[Step, Path, Path], None]
 
 
@@ -45,12 +47,19 @@ def unpack(job: Step, tarball: Path, tree: Path) -> None:
             env={"XZ_OPT": "-T0"})
 
 
+def fetch_package(job: Step, scratch: Path, suites: list[tuple[str, str, str]], name: str,
+                  into: Path) -> None:
+    job.run([*private_apt(job, scratch, suites), "download", name], cwd=scratch)
+    job.run(["dpkg-deb", "-x", next(scratch.glob("*.deb")), into])
+
+
 def fetch_linux(job: Step, scratch: Path, tree: Path) -> None:
-    apt = private_apt(job, scratch, [("deb", "Debian", "bookworm"),
-                                     ("deb", "Debian-Security", "bookworm-security")])
-    job.run([*apt, "download", "linux-source-6.12"], cwd=scratch)
-    job.run(["dpkg-deb", "-x", next(scratch.glob("*.deb")), scratch / "deb"])
+    fetch_package(job, scratch, DEBIAN_12, "linux-source-6.12", scratch / "deb")
     unpack(job, next(scratch.glob("deb/usr/src/linux-source-*.tar.*")), tree)
+
+
+def fetch_configs(job: Step, scratch: Path, tree: Path) -> None:
+    fetch_package(job, scratch, DEBIAN_12, "linux-config-6.12", tree)
 
 
 def fetch_qemu(job: Step, scratch: Path, tree: Path) -> None:
@@ -60,9 +69,7 @@ def fetch_qemu(job: Step, scratch: Path, tree: Path) -> None:
 
 
 def fetch_meson(job: Step, scratch: Path, tree: Path) -> None:
-    apt = private_apt(job, scratch, [("deb", "Debian", "trixie")])
-    job.run([*apt, "download", "meson"], cwd=scratch)
-    job.run(["dpkg-deb", "-x", next(scratch.glob("*.deb")), tree])
+    fetch_package(job, scratch, [("deb", "Debian", "trixie")], "meson", tree)
 
 
 def copy_from(given: Path) -> Fetch:
@@ -132,12 +139,21 @@ def head_of(path: Path) -> str:
     return path.read_text(errors="replace")[:400] if path.is_file() else ""
 
 
+def linux_version(tree: Path) -> str:
+    return ".".join(re.findall(r"^(?:VERSION|PATCHLEVEL|SUBLEVEL) = (\d+)",
+                               head_of(tree / "Makefile"), re.M))
+
+
 def linux() -> Path:
     tree = obtain("linux", fetch_linux, choice("LINUX_SRC"))
-    numbers = re.findall(r"^(?:VERSION|PATCHLEVEL|SUBLEVEL) = (\d+)", head_of(tree / "Makefile"),
-                         re.M)
-    check_version("LINUX_SRC", "Linux", "6.12", ".".join(numbers))
+    check_version("LINUX_SRC", "Linux", "6.12", linux_version(tree))
     return tree
+
+
+def debian_config() -> str:
+    """The configuration of Debian's own 6.12 kernel for amd64."""
+    configs = obtain("linux-config", fetch_configs) / "usr/src/linux-config-6.12"
+    return lzma.decompress((configs / "config.amd64_none_amd64.xz").read_bytes()).decode()
 
 
 def qemu() -> Path:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from overlay import builds, cache, packages
-from overlay.command import run_target
+from overlay.command import run_target, switch
 from overlay.steps import Failure
 
 from . import discover
@@ -91,7 +91,9 @@ def run(tests: list[Test], left_out: list[Test], stock: bool) -> bool:
     directory = cache.WORK / ("test-stock" if stock else "test")
     home = directory / "home"
     home.mkdir(parents=True, exist_ok=True)
-    report = Report(Path("build", directory.name), bool(os.environ.get("V")))
+    report = Report(Path(os.environ.get("RESULTS") or f"build/{directory.name}").expanduser(),
+                    bool(os.environ.get("V")))
+    build_for(tests, stock)
     executor = Executor(cache.WORK / "bin/pmuvm", home, environment(home, stock), stock,
                         number("TEST_TIMEOUT", DEFAULT_TIMEOUT))
 
@@ -109,7 +111,7 @@ def run(tests: list[Test], left_out: list[Test], stock: bool) -> bool:
 
 
 def main() -> bool:
-    stock = os.environ.get("STOCK", "") not in ("", "0")
+    stock = switch("STOCK")
     # A shell starts a background job with SIGINT ignored, and the tests would inherit that.
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, signal.default_int_handler)
@@ -118,7 +120,6 @@ def main() -> bool:
     if os.environ.get("LIST"):
         print("\n".join(test.name for test in tests))
         return True
-    build_for(tests, stock)
     return run(tests, [test for test in known if test not in tests], stock)
 
 

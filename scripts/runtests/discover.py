@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from overlay.builds import SELFTESTS
+
 from . import results
 
 Machine = tuple[str, ...] | None    # pmuvm's options, or None for the host
@@ -27,7 +29,6 @@ numbers=$(perf test list 2>&1 | awk -F ': ' -v wanted="$1" '
     END { exit n != 0 }') || { echo "perf test does not list: $1"; exit 1; }
 exec perf test -v $numbers
 """
-SELFTESTS = "tools/testing/selftests/perf_events/precise"
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import threading
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from . import formats
 from .discover import Test
 from .execute import Outcome
 from .results import Case, Verdict
@@ -39,25 +40,12 @@ def fail_what_never_ran(outcomes: list[Outcome], left_out: list[Test]) -> None:
                 for case in outcome.cases]
 
 
-def ktap(outcomes: list[Outcome]) -> str:
-    def result(number: int, name: str, verdict: Verdict, note: str = "") -> str:
-        directive = f"SKIP {note}" if verdict == Verdict.SKIPPED else note
-        return (f"{'not ok' if verdict == Verdict.FAILED else 'ok'} {number} {name}"
-                + (f" # {directive}" if directive else ""))
-
-    lines = ["KTAP version 1", f"1..{len(outcomes)}"]
-    for number, outcome in enumerate(outcomes, 1):
-        inner = ["KTAP version 1", f"# Subtest: {outcome.test.name}", f"1..{len(outcome.cases)}"]
-        inner += [result(index, case.name or outcome.test.stem, case.verdict, case.note)
-                  for index, case in enumerate(outcome.cases, 1)]
-        lines += [f"    {line}" for line in inner]
-        lines.append(result(number, outcome.test.name,
-                            Verdict.FAILED if failures(outcome) else Verdict.PASSED))
-    return "\n".join(lines) + "\n"
-
-
 class Report:
     def __init__(self, directory: Path, verbose: bool) -> None:
+        # A run that dies early must not leave the results of an older one.
+        directory.mkdir(parents=True, exist_ok=True)
+        for stale in ("results.ktap", "results.xml"):
+            (directory / stale).unlink(missing_ok=True)
         self.directory = directory
         self.verbose = verbose
         self.outcomes: list[Outcome] = []
@@ -86,7 +74,8 @@ class Report:
         outcomes = sorted(self.outcomes, key=lambda outcome: outcome.test.name)
         fail_what_never_ran(outcomes, left_out)
         summary = self.directory / "results.ktap"
-        summary.write_text(ktap(outcomes))
+        summary.write_text(formats.ktap(outcomes))
+        summary.with_suffix(".xml").write_text(formats.junit(outcomes))
 
         print()
         for outcome in filter(failures, outcomes):
@@ -95,6 +84,6 @@ class Report:
             print("".join(f"    {line}\n" for line in found[:CASES_SHOWN]), end="")
             if len(found) > CASES_SHOWN:
                 print(f"    and {len(found) - CASES_SHOWN} more")
-        print(f"Every result is in {summary}")
+        print(f"Every result is in {summary}, and as JUnit in results.xml")
         print(tally([case for outcome in outcomes for case in outcome.cases]))
         return not any(map(failures, outcomes))

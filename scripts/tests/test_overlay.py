@@ -9,8 +9,9 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
-from overlay import cache, tree
+from overlay import cache, series, tree
 from overlay.export import export
 from overlay.refresh import refresh
 from overlay.steps import Failure, step
@@ -124,6 +125,21 @@ class SmallOverlay(Scratch):
     def test_export_wants_an_owner_for_each_file(self):
         with self.assertRaisesRegex(Failure, "kernel/ours.c"):
             export(self.tree, self.dir / "series")
+
+    def test_only_the_poster_signs_off(self):
+        first = self.repo / "patches/first.patch"
+        write(first, "Subject: First\n\nAdds: kernel/\n\n" + series.Patch.load(first).diff)
+        self.enterContext(mock.patch.dict(os.environ, GIT_CONFIG_GLOBAL=os.devnull))
+        subprocess.run(["git", "init", "-q"], cwd=self.repo, check=True)
+        with self.assertRaisesRegex(Failure, "git config user.name"):
+            export(self.tree, self.dir / "series", True)
+
+        for setting in (["user.name", "A Test"], ["user.email", "test@example.org"]):
+            subprocess.run(["git", "config", *setting], cwd=self.repo, check=True)
+        for signoff in (False, True):
+            export(self.tree, self.dir / "series", signoff)
+            self.assertEqual([read(mail).count("\nSigned-off-by: A Test <")
+                              for mail in (self.dir / "series").glob("*.patch")], [signoff] * 2)
 
 
 class RealSeries(Scratch):

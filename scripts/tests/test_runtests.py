@@ -5,8 +5,9 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from xml.etree import ElementTree
 
-from runtests import discover, report, results
+from runtests import discover, formats, report, results
 from runtests.execute import Executor, Outcome
 from runtests.results import Case, Verdict
 
@@ -62,6 +63,28 @@ class Parsing(unittest.TestCase):
                          [[FAILED, PASSED], [FAILED, SKIPPED]])
         report.fail_what_never_ran(part := outcomes(), [program("t", machine=("third",))])
         self.assertEqual(part, outcomes())
+
+
+class Formats(unittest.TestCase):
+    OUTCOMES = [Outcome(program("good"), [Case("", PASSED)], "quiet", 1.5),
+                Outcome(program("bad", machine=("--cpu", "zen4")),
+                        [Case("a<b", FAILED, '"x" & y'), Case("c", SKIPPED, "no PEBS")],
+                        "\x1b[31mred\0]]>", 2)]
+
+    def test_ktap_reads_back(self):
+        self.assertEqual(results.tap(formats.ktap(self.OUTCOMES), 1),
+                         [Case("shell/good@host", PASSED), Case("shell/bad@zen4", FAILED)])
+
+    def test_junit_is_well_formed_whatever_a_test_printed(self):
+        root = ElementTree.fromstring(formats.junit(self.OUTCOMES))
+        self.assertEqual([root.get(name) for name in ("tests", "failures", "skipped")],
+                         ["3", "1", "1"])
+        self.assertEqual([(case.get("classname"), case.get("name"), [part.tag for part in case])
+                          for case in root.iter("testcase")],
+                         [("shell/good@host", "good", []), ("shell/bad@zen4", "a<b", ["failure"]),
+                          ("shell/bad@zen4", "c", ["skipped"])])
+        self.assertEqual(root.find(".//failure").get("message"), '"x" & y')
+        self.assertEqual(root.find(".//failure").text, "?[31mred?]]>")
 
 
 class Running(unittest.TestCase):
