@@ -20,14 +20,13 @@ def owners(patches: list[Patch], files: list[str]) -> dict[str, Patch]:
     return found
 
 
-def author(tree: Tree) -> list[str]:
-    """Options that give git the poster's identity, or else that of the last commit."""
+def identity(repo: Path) -> tuple[str, str]:
+    """The user's name and address as git knows them, or else those of the last commit."""
     def setting(key: str, placeholder: str) -> str:
-        value = (output(["git", "config", key], tree.overlay, good=(0, 1)) or
-                 output(["git", "log", "-1", f"--format={placeholder}"], tree.overlay))
-        return f"{key}={value.strip()}"
+        return (output(["git", "config", key], repo, good=(0, 1)) or
+                output(["git", "log", "-1", f"--format={placeholder}"], repo)).strip()
 
-    return ["-c", setting("user.name", "%an"), "-c", setting("user.email", "%ae")]
+    return setting("user.name", "%an"), setting("user.email", "%ae")
 
 
 def check_signer(tree: Tree) -> None:
@@ -45,7 +44,9 @@ def export(tree: Tree, into: Path, signoff: bool = False) -> int:
     patches = tree.patches()
     files = tree.overlay_files()
     owner = owners(patches, list(files))
-    git = ["git", *author(tree), "-c", "commit.gpgSign=false", "-c", "format.signOff=false"]
+    poster, address = identity(tree.overlay)
+    git = ["git", "-c", f"user.name={poster}", "-c", f"user.email={address}",
+           "-c", "commit.gpgSign=false", "-c", "format.signOff=false"]
 
     with tempfile.TemporaryDirectory() as directory:
         repo = Path(directory)

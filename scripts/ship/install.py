@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0
+"""`make install` and `make uninstall`."""
+import os
+import re
+from pathlib import Path
+
+from overlay import packages
+from overlay.steps import Command, Failure, output, say
+
+from .stage import HOME, MAN1, add_links, stage
+
+LINKED = (Path("bin"), MAN1)
+
+
+def destination() -> tuple[Path, Path]:
+    """The prefix, and the directory that is written to."""
+    # Out of the environment, since the builds below give these names their own meaning.
+    prefix = Path(os.environ.pop("PREFIX", "") or "/usr/local").expanduser()
+    destdir = Path(os.environ.pop("DESTDIR", "") or "/").expanduser().absolute()
+    if not prefix.is_absolute():
+        raise Failure(f"PREFIX={prefix} is relative. Give the whole path, as in PREFIX=~/.local.")
+    if not re.fullmatch(r"[\w/.+@-]+", str(prefix)):
+        raise Failure(f"perf cannot be built for PREFIX='{prefix}'. "
+                      "Choose a path of letters, digits and ./_+@- only.")
+    prefix = Path(os.path.normpath(prefix))
+    return prefix, destdir / prefix.relative_to("/")
+
+
+def is_ours(link: Path, target: Path) -> bool:
+    return link.is_symlink() and Path(os.path.normpath(link.parent / link.readlink())) == (
+        target / HOME / link.relative_to(target))
+
+
+def check_free(names: list[Path], target: Path) -> None:
+    taken = [str(path) for name in names
+             if os.path.lexists(path := target / name) and not is_ours(path, target)]
+    if taken:
+        raise Failure(f"{taken[0]} belongs to something else. Remove it, choose another PREFIX=, "
+                      "or use 'make deb', which leaves the name perf alone.")
+
+
+def change(target: Path, commands: list[Command]) -> None:
+    """Only this last step needs root, so that the build stays the user's."""
+    nearest = [next(filter(Path.exists, [target / part, *(target / part).parents]))
+               for part in (HOME.parent, *LINKED)]
+    root = [] if all(os.access(path, os.W_OK) for path in nearest) else packages.as_root(
+        f"write to {target}", "Choose a PREFIX= of your own, such as ~/.local.")
+    for command in commands:
+        output([*root, *command])
+
+
+def removal(target: Path) -> Command:
+    links = [path for directory in LINKED for path in (target / directory).glob("*")
+             if is_ours(path, target)]
+    return ["rm", "-rf", "--", *links, target / HOME]
+
+
+def install() -> None:
+    prefix, target = destination()
+    # The likely clash is told before the build.
+    check_free([Path("bin/perf")], target)
+    staged = stage(prefix, "install")
+    add_links(staged, with_perf=True)
+    check_free([path.relative_to(staged) for directory in LINKED
+                for path in (staged / directory).iterdir()], target)
+    change(target, [
+        removal(target),
+        ["install", "-d", *(path for part in (HOME.parent, *LINKED)
+                            if not (path := target / part).exists()), target / HOME],
+        ["cp", "-RPT", "--preserve=mode", staged / HOME, target / HOME],
+        *(["cp", "-P", *(staged / directory).iterdir(), target / directory]
+          for directory in LINKED)])
+    say(f"  Installed perf, pmuvm and perf-precise-check in {target / 'bin'}")
+
+
+def uninstall() -> None:
+    _, target = destination()
+    if not (target / HOME).exists():
+        raise Failure(f"nothing is installed in {target}. "
+                      "Give the PREFIX= and DESTDIR= that 'make install' had.")
+    change(target, [removal(target)])
+    say(f"  Removed perf-precise from {target}")

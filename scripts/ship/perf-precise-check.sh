@@ -1,0 +1,124 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Run the selftests and the benchmark on this machine, and write a report to send back.
+
+home=$(dirname "$(dirname "$(readlink -f "$0")")")
+tests=$home/selftests
+pmus=/sys/bus/event_source/devices
+report=perf-precise-report.txt
+pattern=
+samples=10000
+failed=
+export LC_ALL=C DEBUGINFOD_URLS='' PERF_CONFIG=/dev/null
+
+usage() {
+	cat <<-END
+	usage: perf-precise-check [-o FILE] [-t REGEX] [-n SAMPLES]
+
+	  -o FILE     write the report to FILE (default: $report)
+	  -t REGEX    run only the selftests whose name matches
+	  -n SAMPLES  samples for each row of the benchmark (default: $samples)
+	END
+}
+
+die() {
+	echo "perf-precise-check: $*" >&2
+	exit 2
+}
+
+# Any file that matches one of the patterns will do.
+exists() {
+	for file; do
+		[ -e "$file" ] && return
+	done
+	return 1
+}
+
+# section TITLE COMMAND...: the output goes to the report, the verdict to the user too.
+section() {
+	title=$1
+	shift
+	printf '%-28s' "$title"
+	printf '\n==== %s\n' "$title" >&3
+	"$@" >&3 2>&1 </dev/null
+	case $? in
+	0) verdict=ok ;;
+	4) verdict=skipped ;;
+	*) verdict=FAILED failed="$failed${failed:+, }$title" ;;
+	esac
+	echo "$verdict"
+	echo "==== $title: $verdict" >&3
+}
+
+describe_machine() {
+	uname -rm
+	"$home/bin/perf" version
+	sed '/^$/q' /proc/cpuinfo |
+		grep -E '^(vendor_id|cpu family|model|model name|stepping|microcode|flags)\s*:'
+	echo "processors: $(nproc)"
+	grep -sH . "$pmus"/cpu*/caps/* "$pmus"/ibs_op/caps/* /sys/devices/system/cpu/smt/active \
+		/proc/sys/kernel/perf_* /proc/sys/kernel/nmi_watchdog
+	dmesg --notime | grep -E '^(Performance Events|\.\.\. |perf: )'
+	return 0
+}
+
+record() {
+	"$home/bin/perf" "$@" -N -o "$scratch/perf.data" -- \
+		"$tests/overhead" -l $((samples * 1000)) &&
+		"$home/bin/perf" script -i "$scratch/perf.data" -F ip | grep -q .
+}
+
+warning_count() {
+	cat /sys/kernel/warn_count 2>/dev/null
+}
+
+new_warnings() {
+	[ "$(warning_count)" = "$warnings" ] && return
+	dmesg --notime | sed -n '/cut here/,/end trace/p' | tail -n 200
+	return 1
+}
+
+[ "$1" = --help ] && set -- -h
+while getopts :o:t:n:h option; do
+	case $option in
+	o) report=$OPTARG ;;
+	t) pattern=$OPTARG ;;
+	n) samples=$OPTARG ;;
+	h) usage; exit ;;
+	:) die "-$OPTARG needs a value (see --help)" ;;
+	*) die "there is no option -$OPTARG (see --help)" ;;
+	esac
+done
+[ $OPTIND -gt $# ] || die "it takes only options (see --help)"
+case $samples in
+'' | 0* | *[!0-9]*) die "-n $samples is not a positive number" ;;
+esac
+chosen=$(grep -E -e "$pattern" "$tests/list") ||
+	die "-t matches none of: $(xargs <"$tests/list")"
+[ "$(id -u)" = 0 ] || die "the tests change perf's limits, so they need root. Use sudo."
+exists "$pmus/ibs_op" || grep -qs '[1-9]' "$pmus"/cpu*/caps/max_precise ||
+	die "this machine has neither PEBS nor IBS; a virtual one seldom does. Try it under pmuvm."
+
+tee "$report" </dev/null 2>/dev/null || die "cannot write $report. Name another with -o."
+exec 3>>"$report"
+scratch=$(mktemp -d) || exit 2
+trap 'rm -rf "$scratch"' EXIT
+trap 'exit 130' INT TERM
+warnings=$(warning_count)
+
+section machine describe_machine
+if exists "$pmus"/*/caps/precise_regs; then
+	for name in $chosen; do
+		section "selftest $name" env -C "$scratch" timeout 1800 "$tests/$name"
+	done
+else
+	echo "This kernel lacks the series, so only the benchmark runs." | tee -a "$report"
+fi
+section benchmark "$tests/overhead" -n "$samples"
+section "perf record" record record -e cycles:pp -I
+section "perf mem record" record mem record
+section "kernel warnings" new_warnings
+
+printf '\n%s\n' "${failed:+Failed: }${failed:-Nothing failed.}" | tee -a "$report"
+echo "The report is $report. Read it, then please send it to the project."
+[ -z "$failed" ]
