@@ -3,8 +3,9 @@
 import os
 import sys
 
-from overlay import builds, cache, packages, tree
-from overlay.steps import Failure, say
+from overlay import builds, packages, tree
+from overlay.command import run_target
+from overlay.steps import Failure
 from runtests.report import tally
 from runtests.results import Case, Verdict
 
@@ -24,8 +25,11 @@ def chosen_guests() -> list[Guest]:
     return [GUESTS[name] for name in names]
 
 
-def prepare() -> tree.Tree:
-    packages.install("base", "kernel", "guest", "cross")
+def prepare(chosen: list[Guest], *groups: str) -> tree.Tree:
+    packages.install("base", "kernel", "guest", *groups,
+                     *(f"guest-{guest.name}" for guest in chosen))
+    # Or ccache would preprocess every file that it has not seen, and then compile it as well.
+    os.environ["CCACHE_DEPEND"] = "1"
     return builds.assembled_linux()
 
 
@@ -37,7 +41,7 @@ def build_guest(guest: Guest, linux: tree.Tree, stock: bool) -> None:
 
 
 def build(chosen: list[Guest], stock: bool) -> None:
-    linux = prepare()
+    linux = prepare(chosen)
     for guest in chosen:
         build_guest(guest, linux, stock)
 
@@ -62,10 +66,10 @@ def compile_variant(variant: Variant, linux: tree.Tree) -> list[Case]:
 
 
 def test(chosen: list[Guest], stock: bool) -> bool:
-    linux = prepare()
+    builds.perf()
+    linux = prepare(chosen, "cross")
     cases = [case for variant in VARIANTS for case in compile_variant(variant, linux)]
 
-    builds.perf()
     # All the stock kernels first, so that their tree is switched only once.
     for guest in chosen if stock else []:
         guests.kernel(guest, linux, stock=True)
@@ -81,21 +85,13 @@ def test(chosen: list[Guest], stock: bool) -> bool:
     return all(case.verdict == Verdict.PASSED for case in cases)
 
 
-def main(command: str) -> int:
-    try:
-        chosen, stock = chosen_guests(), os.environ.get("STOCK", "") not in ("", "0")
-        cache.prepare()
-        if command == "build":
-            build(chosen, stock)
-            return 0
-        return 0 if test(chosen, stock or os.environ.get("ARCHES") == "all") else 1
-    except (Failure, OSError) as error:
-        say(f"error: {error}")
-        return 1
-    except KeyboardInterrupt:
-        say("Interrupted; the same command resumes.")
-        return 130
+def main(command: str) -> bool:
+    chosen, stock = chosen_guests(), os.environ.get("STOCK", "") not in ("", "0")
+    if command == "build":
+        build(chosen, stock)
+        return True
+    return test(chosen, stock or os.environ.get("ARCHES") == "all")
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    run_target(lambda: main(*sys.argv[1:]))

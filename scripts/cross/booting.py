@@ -20,6 +20,9 @@ TIMEOUT = "900"
 # The cases of general_regs that the stock kernel must fail.
 NEW_ABI = {"sampling.regs_pmi", "sampling.regs_pmi_beside_the_others"}
 
+# Where perf prints another name than the selftests, which use those of probe events.
+PERF_NAMES = {"x30": "lr"}
+
 
 def directory(guest: Guest) -> Path:
     path = cache.WORK / "logs" / "cross" / guest.name
@@ -75,14 +78,12 @@ def selftest_and_kunit(guest: Guest) -> list[Case]:
 def foreign_recording(guest: Guest) -> list[Case]:
     """The host's perf names the registers of a file that the guest's perf recorded."""
     (directory(guest) / "perf.data").unlink(missing_ok=True)
-    # Left to itself perf would add the PMU's own registers, which cpu-clock cannot sample.
-    chosen = ",".join(guest.planted)
     done = boot(guest, "record", ["perf", "record", "-N", "-e", "cpu-clock:u", "-c", "1000000",
-                                  f"--intr-regs={chosen}", f"--user-regs={chosen}", "--pmi-regs",
+                                  "-I", f"--user-regs={','.join(guest.planted)}", "--pmi-regs",
                                   "-o", "perf.data", "--", program(guest, "regs_survey"), "--spin"])
     if done.returncode:
         return [case("perf record", trouble(done))]
-    planted = {name: int(value, 16)
+    planted = {PERF_NAMES.get(name, name): int(value, 16)
                for name, value in map(str.split, done.stdout.splitlines())}
     loop = planted.pop("loop")
 
@@ -111,7 +112,7 @@ def foreign_recording(guest: Guest) -> list[Case]:
 
 def candidate_names() -> list[str]:
     """Every architecture's names, and every member of a pt_regs, so that most are refused."""
-    names = {"r32", "x31", "R1"}
+    names = {"r32", "x31", "R1", "r07", "r007", "r+7", "r-7", "r0x7", "r016", "r263", "x07"}
     for table in cache.REPO.glob("arch/*/kernel/regs_table.c"):
         names |= set(re.findall(r'REGS_\w+\("(\w+)"', read(table)))
         header = read(cache.WORK / "base" / table.relative_to(cache.REPO).parents[1] /
@@ -127,11 +128,12 @@ def against_stock(guest: Guest) -> list[Case]:
     stock = boot(guest, "stock-survey", survey, *stock_kernel(guest))
     difference = "\n".join(difflib.unified_diff(stock.stdout.splitlines(), ours.stdout.splitlines(),
                                                 "stock", "ours", lineterm="", n=0))
-    cases = [case("same ids and names as stock", trouble(ours) or trouble(stock) or difference or
+    cases = [case("same ids, names and offsets as stock", trouble(ours) or trouble(stock) or difference or
                   ("" if ": fetches " in ours.stdout else "no name was accepted"))]
 
     done = boot(guest, "stock-general_regs", [program(guest, "general_regs")], *stock_kernel(guest))
     failed = {each.name for each in results.tap(done.stdout, done.returncode)
               if each.verdict != Verdict.PASSED}
-    return [*cases, case("stock fails just the new ABI", "" if failed == NEW_ABI else
-                         f"it failed {sorted(failed)}, not {sorted(NEW_ABI)}")]
+    expected = NEW_ABI | set(guest.stock_faults)
+    return [*cases, case("stock fails just the new ABI and the fixes", "" if failed == expected else
+                         f"it failed {sorted(failed)}, not {sorted(expected)}")]

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 """Build what `pmuvm --arch NAME` runs, in build/guest/NAME."""
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -60,7 +59,6 @@ def kernel(guest: Guest, linux: tree.Tree, stock: bool) -> None:
                                     for path in linux.touched() if builds.in_kernel(path)}
         source = Switchable("linux-cross", linux.path, (), linux.base, linux.variable,
                             changes=changes)
-        os.environ["CCACHE_DEPEND"] = "1"
         with cache.locked(f"{cache.WORK.name}-cross"):
             source.assemble()
             obj = builds.kbuild(source.path, guest.name, fragments, [Path(guest.image).name],

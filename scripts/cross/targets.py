@@ -44,10 +44,21 @@ class Guest:
     tools: Toolchain
     image: str
     planted: list[str]          # the registers that the selftests fill, as perf names them
+    stock_faults: tuple[str, ...] = ()  # the cases of general_regs that show a fault of stock's
+
+
+def numbered(prefix: str, count: int) -> list[str]:
+    return [f"{prefix}{number}" for number in range(count)]
 
 
 GUESTS = {guest.name: guest for guest in (
-    Guest("ppc64le", POWERPC, "vmlinux", ["ctr", "link", *(f"r{n}" for n in range(32))]),
+    Guest("ppc64le", POWERPC, "vmlinux", ["ctr", "link", *numbered("r", 32)]),
+    Guest("arm64", ARM64, "arch/arm64/boot/Image", ["sp", "lr", *numbered("x", 30)],
+          ("sampling.kernel_under_compat_task_is_labelled_64_bit",)),
+    Guest("riscv64", RISCV, "arch/riscv/boot/Image",
+          ["ra", "sp", "gp", "tp", *numbered("t", 7), *numbered("s", 12), *numbered("a", 8)],
+          ("sampling.compat_task_is_labelled_32_bit",)),
+    Guest("s390x", S390, "arch/s390/boot/bzImage", numbered("r", 16)),
 )}
 
 

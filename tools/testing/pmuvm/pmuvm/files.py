@@ -40,7 +40,7 @@ class Share:
     writable: bool
     cache: str
 
-    def qemu_arguments(self, owner: int | None) -> list[str]:
+    def qemu_arguments(self, virtio: str, owner: int | None) -> list[str]:
         options = f"local,id={self.tag},path={escape(self.source)}"
         options += ",security_model=none,multidevs=remap"
         if not self.writable:
@@ -48,7 +48,7 @@ class Share:
         if owner is not None:
             options += f",owner={owner}"
         return ["-fsdev", options,
-                "-device", f"virtio-9p-pci,fsdev={self.tag},mount_tag={self.tag}"]
+                "-device", f"virtio-9p-{virtio},fsdev={self.tag},mount_tag={self.tag}"]
 
     def mount(self, request: Request) -> None:
         request.add("mount" if self.writable else "mount-ro", self.tag, f"{STAGE}{self.target}",

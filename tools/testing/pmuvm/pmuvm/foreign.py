@@ -4,11 +4,10 @@
 They see the host's files like any guest, but can run only static programs of their own kind.
 """
 import shutil
-import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import on_demand
 from .machine import Failure, Machine, Options
 
 
@@ -18,6 +17,7 @@ class Board:
     machine: list[str]
     cpu: str
     console: str
+    virtio: str
 
 
 BOARDS = {
@@ -25,20 +25,23 @@ BOARDS = {
     # for speculation that this board expects, and would warn of each.
     "ppc64le": Board("qemu-system-ppc64",
                      ["-machine", "pseries,x-vof=on,cap-cfpc=broken,cap-sbbc=broken,"
-                      "cap-ibs=broken,cap-ccf-assist=off"], "power9", "hvc0"),
+                      "cap-ibs=broken,cap-ccf-assist=off"], "power9", "hvc0", "pci"),
+    # These two have virtio without PCI, which their kernels are quicker to build without.
+    "arm64": Board("qemu-system-aarch64", ["-machine", "virt,gic-version=3"], "max,pauth=off",
+                   "ttyAMA0", "device"),
+    "riscv64": Board("qemu-system-riscv64", ["-machine", "virt"], "rv64", "ttyS0", "device"),
+    "s390x": Board("qemu-system-s390x", ["-machine", "s390-ccw-virtio"], "qemu", "ttysclp0", "ccw"),
 }
 MODEL_OPTIONS = ("cpu", "skid", "seed", "truth", "profile")
 
 
 def build_once(options: Options, needed: list[Path]) -> None:
-    """Few runs want these guests, so the first that does builds its own."""
     if all(path.exists() for path in needed) and shutil.which(BOARDS[options.arch].emulator):
         return
-    make = ["make", "guest", f"ARCHES={options.arch}", *(["STOCK=1"] if options.stock else [])]
-    print(f"pmuvm: running '{' '.join(make)}', once", file=sys.stderr, flush=True)
-    if subprocess.run([*make, "-s", "-C", str((options.build / "checkout").resolve())],
-                      stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False).returncode:
-        raise Failure(f"'{' '.join(make)}' failed")
+    which = "unpatched " if options.stock else ""
+    on_demand.make(options.build, f"the {which}{options.arch} guest",
+                   ["guest", f"ARCHES={options.arch}", f"STOCK={int(options.stock)}"],
+                   "Only a checkout can build it: run build/bin/pmuvm there.")
 
 
 def machine(options: Options) -> Machine:
@@ -58,4 +61,4 @@ def machine(options: Options) -> Machine:
     qemu = [board.emulator, *board.machine, "-cpu", board.cpu, "-smp", str(options.smp),
             "-accel", f"tcg,thread={'multi' if options.parallel else 'single'}"]
     return Machine(qemu=qemu, kernel=kernel, kernel_arguments=[f"console={board.console}"],
-                   init=guest / "init", tools=home / "bin")
+                   init=guest / "init", tools=home / "bin", virtio=board.virtio)

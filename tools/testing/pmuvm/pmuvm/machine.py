@@ -33,7 +33,7 @@ class Options:
 
 @dataclass(frozen=True)
 class Machine:
-    """A machine with PCI, whose first serial port is the kernel's console."""
+    """A machine with virtio, whose first serial port is the kernel's console."""
 
     qemu: list[str]             # the emulator, with its board, CPUs and clock
     kernel: Path
@@ -41,6 +41,7 @@ class Machine:
     init: Path                  # guest/init.c, linked statically for this architecture
     tools: Path | None = None   # goes first on the guest's PATH
     environment: dict[str, str] = field(default_factory=dict)
+    virtio: str = "pci"         # how the names of its virtio devices end
     maps_owner: bool = False    # the emulator has our -fsdev option "owner"
 
 

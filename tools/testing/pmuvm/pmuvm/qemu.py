@@ -122,12 +122,13 @@ def run(options: Options, machine: Machine) -> int:
             "-append", " ".join([*KERNEL_ARGUMENTS, *machine.kernel_arguments, *options.append]),
             "-chardev", f"file,id=console,path={escape(log)}", "-serial", "chardev:console",
             "-chardev", f"socket,id=relay,fd={theirs.fileno()}",
-            "-device", "virtio-serial-pci,max_ports=2", "-device", "virtserialport,chardev=relay",
+            "-device", f"virtio-serial-{machine.virtio},max_ports=2",
+            "-device", "virtserialport,chardev=relay",
         ]
         # Whoever the command runs as stands in for the caller, and owns the caller's files.
         owner = uid if machine.maps_owner and uid != os.geteuid() else None
         for share in shares:
-            command += share.qemu_arguments(owner)
+            command += share.qemu_arguments(machine.virtio, owner)
 
         trouble = None
         with emulator(command, [theirs.fileno(), initramfs, unnamed_log]) as process:
