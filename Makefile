@@ -40,7 +40,7 @@ python:
 
 help: ## list the targets
 	@sed -n 's/^\([a-z][a-z0-9-]*\):.*## */\1\t/p' $(MAKEFILE_LIST) | \
-		awk -F '\t' '{ printf "  make %-14s%s\n", $$1, $$2 }'
+		awk -F '\t' '{ printf "  make %-15s%s\n", $$1, $$2 }'
 	@echo
 	@echo "  LINUX_SRC=, QEMU_SRC=  a directory or tarball to use as the base; 'debian' to go back"
 	@echo "  PERF_PRECISE_CACHE=    where to build (default: ~/.cache/perf-precise)"

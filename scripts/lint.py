@@ -114,9 +114,7 @@ def kernel(names: list[str]) -> str:
 
 def perf(names: list[str]) -> str:
     linux = builds.assembled_linux().path
-    targets = [f"{name.removeprefix('tools/perf/')[:-2]}.o" for name in names
-               if (listing := (linux / name).with_name("Build")).exists()
-               and re.search(rf"\b{Path(name).stem}\.o\b", read(listing))]
+    targets = builds.perf_objects_of(linux, names)
     if not targets:
         return ""
 

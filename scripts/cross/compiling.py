@@ -49,20 +49,20 @@ def perf_symbols(variant: Variant, objects: list[Path]) -> list[str]:
     return [name for name in needed.split() if re.search("perf|sier|pmc", name, re.I)]
 
 
-def compile_variant(variant: Variant, linux: tree.Tree) -> int:
-    """Return how many files were compiled."""
+def make_for(variant: Variant, source: Path, targets: list[str], verb: str) -> Path:
+    """Return the object directory."""
     name = f"compile-{variant.name}"
-    fragment = builds.objects(linux.path, name) / "variant.config"
+    fragment = builds.objects(source, name) / "variant.config"
     options = f"{variant.options} {WITH_PERF if variant.perf else ''}".split()
     write(fragment, "".join(f"CONFIG_{option}=y\n" for option in options))
+    flags = [] if variant.tools.prefix is None else [f"KCFLAGS={QUICK_FLAGS}"]
+    return builds.kbuild(source, name, [fragment], targets,
+                         [*variant.tools.arguments(), "W=1", *flags], f"{verb} for {variant.name}")
 
-    def make(targets: list[str], verb: str) -> Path:
-        flags = [] if variant.tools.prefix is None else [f"KCFLAGS={QUICK_FLAGS}"]
-        return builds.kbuild(linux.path, name, [fragment], targets,
-                             [*variant.tools.arguments(), "W=1", *flags],
-                             f"{verb} for {variant.name}")
 
-    obj = make(["outputmakefile"], "Configuring")
+def compile_variant(variant: Variant, linux: tree.Tree) -> int:
+    """Return how many files were compiled."""
+    obj = make_for(variant, linux.path, ["outputmakefile"], "Configuring")
     check_options(obj)
     config = read(obj / ".config").splitlines()
     if not variant.perf and "CONFIG_PERF_EVENTS=y" in config:
@@ -71,9 +71,9 @@ def compile_variant(variant: Variant, linux: tree.Tree) -> int:
     targets = [f"{source.removesuffix('.c')}.o"
                for source in touched_sources(variant, linux, config)]
     objects = [obj / target for target in targets]
-    make(targets, "Compiling")
+    make_for(variant, linux.path, targets, "Compiling")
 
-    if warnings := list(new_warnings(read(cache.log(name)), linux)):
+    if warnings := list(new_warnings(read(cache.log(obj.name)), linux)):
         # Or the next run would have nothing to compile, and pass.
         for path in objects:
             path.unlink()

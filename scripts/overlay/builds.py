@@ -6,6 +6,7 @@ sees the same relative paths in both and compiles what they share only once.
 """
 import functools
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -53,7 +54,9 @@ def objects(source: Path, name: str) -> Path:
 def building(source: Path, name: str, title: str) -> Iterator[tuple[Step, Path]]:
     """A step that has the object directory of this name to itself."""
     obj = objects(source, name)
-    log = cache.log(name if source.parent == cache.WORK else f"stock-{name}")
+    home = source.parent
+    log = cache.log(name if home == cache.WORK else
+                    f"{home.name if home.parent == cache.WORK else 'stock'}-{name}")
     with cache.locked(f"obj-{cache.digest(str(obj))}"), step(title, log) as job:
         yield job, obj
 
@@ -128,6 +131,14 @@ def perf_make(source: Path, targets: Sequence[str], title: str, flags: str) -> P
     return obj
 
 
+def perf_objects_of(source: Path, names: list[str]) -> list[str]:
+    """The objects, from tools/perf, of those sources that perf's build compiles one by one."""
+    return [f"{name.removeprefix('tools/perf/')[:-2]}.o" for name in names
+            if name.startswith("tools/perf/") and name.endswith(".c")
+            and (listing := (source / name).with_name("Build")).exists()
+            and re.search(rf"\b{Path(name).stem}\.o\b", read(listing))]
+
+
 def perf_flags() -> str:
     return f"-g0 {os.environ.get('PERF_OPT', '')}".strip()
 
@@ -161,23 +172,25 @@ def stock() -> None:
     perf_tool("stock-perf", base, sources.identity_of(base), "-g0", into / "bin")
 
 
-def selftests_of(linux: tree.Tree, into: Path) -> None:
+def selftests_of(source: Path, key: str, into: Path) -> None:
+    """The kernel's headers are exported again when `key` changes."""
     packages.install("base", "kernel")
-    obj = objects(linux.path, "headers")
+    obj = objects(source, "headers")
     into.mkdir(exist_ok=True)
 
-    key = linux.key(lambda name: "uapi/" in name and in_kernel(name))
     with step("Building the selftests", cache.log("selftests")) as job:
         if not (obj / key).exists():
-            job.run(["make", "-C", linux.path, f"O={obj}", JOBS, "ARCH=x86_64", "headers"],
+            job.run(["make", "-C", source, f"O={obj}", JOBS, "ARCH=x86_64", "headers"],
                     env=environment())
             (obj / key).touch()
-        job.run(["make", "-C", linux.path / SELFTESTS, JOBS, f"OUTPUT={into}",
+        job.run(["make", "-C", source / SELFTESTS, JOBS, f"OUTPUT={into}",
                  f"KHDR_INCLUDES=-isystem {obj}/usr/include"], env=environment())
 
 
 def selftests() -> None:
-    selftests_of(assembled_linux(), cache.WORK / "selftests")
+    linux = assembled_linux()
+    selftests_of(linux.path, linux.key(lambda name: "uapi/" in name and in_kernel(name)),
+                 cache.WORK / "selftests")
 
 
 def qemu() -> None:

@@ -1,0 +1,134 @@
+# SPDX-License-Identifier: GPL-2.0
+"""`make check-commits`: apply the mails with git am, and compile each commit's files.
+
+Linking every commit would take hours. Instead, no commit may use a symbol that only a
+later one defines.
+"""
+import os
+import re
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cross.compiling import make_for
+from cross.targets import VARIANTS
+from overlay import builds, cache, packages, tree
+from overlay.export import export, identity
+from overlay.steps import Failure, output, say, step
+from overlay.text import read
+
+HOME = cache.WORK / "commits"
+SOURCE = HOME / "linux"
+
+# What stands in for a header, which cannot be compiled alone.
+KERNEL_USER = "kernel/events/core.c"
+PERF_USER = "tools/perf/util/evsel.c"
+
+
+@dataclass
+class Commit:
+    mail: Path
+    used: set[str] = field(default_factory=set)
+    defined: set[str] = field(default_factory=set)
+
+    def note(self, objects: list[Path]) -> None:
+        listing = output(["nm", "--extern-only", "--portability", *objects])
+        for name, kind in re.findall(r"^(\w+) (\w)", listing, re.M):
+            (self.used if kind == "U" else self.defined).add(name)
+
+
+def git(*arguments: str | Path) -> str:
+    name, address = identity(cache.REPO)
+    return output(["git", "-c", f"user.name={name}", "-c", f"user.email={address}", "-c",
+                   "commit.gpgSign=false", "-c", "core.compression=0", "-c", "gc.auto=0",
+                   *arguments], SOURCE)
+
+
+def start_from(base: Path) -> None:
+    with step("Putting the base into git", cache.log("commits")) as job:
+        shutil.rmtree(HOME, ignore_errors=True)
+        HOME.mkdir()
+        job.run(["cp", "-a", "--reflink=auto", base, SOURCE])
+        git("init")
+        git("add", "--all", "--force")
+        git("commit", "--quiet", "--no-verify", "--message=base")
+
+
+def objects_for(names: list[str]) -> list[str]:
+    return sorted({f"{name.removesuffix('.c')}.o" for name in names if name.endswith(".c")})
+
+
+def compile_kernel(commit: Commit, names: list[str]) -> None:
+    def arch_of(name: str) -> str:
+        return "/".join(name.split("/")[:2]) + "/" if name.startswith("arch/") else "arch/x86/"
+
+    for directory in sorted(set(map(arch_of, names))):
+        targets = objects_for([name for name in names if arch_of(name) == directory])
+        variant = next((each for each in VARIANTS if each.tools.directory == directory), None)
+        if directory == "arch/x86/":
+            targets = targets or objects_for([KERNEL_USER])
+            obj = builds.kbuild(SOURCE, "x86_64", [builds.X86_CONFIG, builds.OUR_CONFIG], targets,
+                                ["ARCH=x86_64"], f"  {len(targets)} files of the kernel")
+            commit.note([obj / target for target in targets])
+        elif variant:
+            make_for(variant, SOURCE, targets, f"  {len(targets)} files")
+        else:
+            say(f"    There is no compiler for {directory}")
+
+
+def compile_perf(commit: Commit, names: list[str]) -> None:
+    # Another architecture's part of perf needs its C library; `make cross` builds those.
+    native = [name for name in names if not re.match(r"tools/perf/arch/(?!x86/)", name)]
+    targets = builds.perf_objects_of(SOURCE, native) or builds.perf_objects_of(SOURCE, [PERF_USER])
+    obj = builds.perf_make(SOURCE, [f"{{obj}}/{target}" for target in targets],
+                           f"  {len(targets)} files of perf", "-g0 -O0")
+    commit.note([obj / target for target in targets])
+    if any(name.startswith("tools/perf/allocs/") for name in names):
+        builds.perf_make(SOURCE, ["{obj}/libperf-allocs.so"], "  libperf-allocs.so", "-g0 -O0")
+
+
+def compile_commit(commit: Commit) -> None:
+    changed = git("diff", "--name-only", "--diff-filter=d", "HEAD~").split()
+    code = [name for name in changed if name.endswith((".c", ".h"))]
+    if names := list(filter(builds.in_kernel, code)):
+        compile_kernel(commit, names)
+    if names := list(filter(builds.in_perf, code)):
+        compile_perf(commit, names)
+    if any(name.startswith(builds.SELFTESTS) for name in code):
+        builds.selftests_of(SOURCE, "headers", HOME / "selftests")
+    for name in code:
+        if name.endswith(".c") and name.startswith(("samples/", "tools/testing/pmuvm/guest/")):
+            output(["gcc", "-D_GNU_SOURCE=", "-fsyntax-only", SOURCE / name])
+
+
+def check_order(commits: list[Commit], linux: tree.Tree) -> None:
+    old = {word for name in linux.touched() if (linux.base / name).exists()
+           for word in re.findall(r"\w+", read(linux.base / name))}
+    later = {name for commit in commits for name in commit.defined} - old
+    for commit in commits:
+        later -= commit.defined
+        if early := sorted(commit.used & later):
+            raise Failure(f"{commit.mail.name} uses what only a later commit defines: "
+                          f"{', '.join(early)}")
+
+
+def check() -> None:
+    packages.install("base", "kernel", "perf", "cross")
+    linux = builds.assembled_linux()
+    count = export(linux, cache.WORK / "series")
+    first = os.environ.get("FROM") or "1"
+    if not first.isdecimal() or not 1 <= int(first) <= count:
+        raise Failure(f"FROM={first} is not a patch's number, from 1 to {count}.")
+
+    start_from(linux.base)
+    commits = [Commit(mail) for mail in sorted((cache.WORK / "series").glob("*.patch"))]
+    for number, commit in enumerate(commits, 1):
+        git("am", commit.mail)
+        if number >= int(first):
+            say(commit.mail.name)
+            compile_commit(commit)
+    check_order(commits, linux)
+    output(["diff", "--recursive", "--brief", "--no-dereference", "--exclude=.git",
+            "--exclude=__pycache__", SOURCE, linux.path])
+    shutil.rmtree(HOME)
+    say(f"Commits {first} to {count} compile, and git am gives the tree of build/linux.")
