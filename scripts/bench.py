@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from overlay import builds, cache
-from overlay.command import run_target
+from overlay.command import number, run_target
 from overlay.steps import Failure, output, say
 
 KERNELS = ("stock", "ours")
@@ -81,11 +81,11 @@ def script_for(rows: list[Row], samples: int) -> str:
 
 
 def recorded_cost(row: Row, said: str, directory: Path) -> Cost:
-    bare, sampled = ([int(number) for number in found] for found in
+    bare, sampled = ([int(word) for word in found] for found in
                      re.findall(r"^sweep (\d+) ticks (\d+) NMIs (\d+) ns$", said, re.M))
     listing = output(["env", "DEBUGINFOD_URLS=", cache.WORK / "bin/perf", "script",
                       "-i", "perf.data", "-F", "ip,sym"], directory)
-    inside = [number for number, line in enumerate(listing.splitlines()) if line.endswith(" sweep")]
+    inside = [index for index, line in enumerate(listing.splitlines()) if line.endswith(" sweep")]
     if not inside:
         raise Failure(f"'{row.record}' took no sample of the loop.")
     samples = inside[-1] - inside[0] + 1
@@ -178,11 +178,9 @@ def choose(variable: str, pattern: str) -> list[Row]:
 
 def bench() -> None:
     only, profiled = os.environ.get("ONLY"), os.environ.get("PROFILE")
-    samples = os.environ.get("SAMPLES") or str(DEFAULT_SAMPLES)
+    samples = number("SAMPLES", DEFAULT_SAMPLES, 100, DEFAULT_SAMPLES)
     if only and only not in KERNELS:
         raise Failure(f"ONLY={only} is neither 'stock' nor 'ours'.")
-    if not samples.isdecimal() or not 100 <= int(samples) <= DEFAULT_SAMPLES:
-        raise Failure(f"SAMPLES={samples} is not a number from 100 to {DEFAULT_SAMPLES}.")
     kernels = [only] if only else list(KERNELS)
     rows = (choose("PROFILE", f"^{re.escape(profiled)}$") if profiled else
             choose("ROWS", os.environ.get("ROWS", "")))
@@ -198,9 +196,9 @@ def bench() -> None:
 
     if profiled:
         with ThreadPoolExecutor() as pool:
-            print(*pool.map(lambda k: profile(k, rows[0], int(samples)), kernels), sep="\n")
+            print(*pool.map(lambda k: profile(k, rows[0], samples), kernels), sep="\n")
     else:
-        table(kernels, rows, int(samples))
+        table(kernels, rows, samples)
 
 
 if __name__ == "__main__":

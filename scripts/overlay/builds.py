@@ -29,6 +29,11 @@ PERF_OPTIONS = ["WERROR=0", "PYTHON=/usr/bin/python3", "BUILD_BPF_SKEL=0", *(f"N
     "LIBPERL", "LIBBPF", "LIBLLVM", "JVMTI", "LIBBABELTRACE", "CAPSTONE", "LIBPFM4", "LIBAUDIT",
     "LIBDEBUGINFOD", "LIBUNWIND", "SHELLCHECK"))]
 
+# perf.data aligns nothing to more than 4 bytes, and perf calls through pointers of loose types.
+SANITIZERS = ("-O1 -g1 -fsanitize=address,undefined,fuzzer-no-link "
+              "-fno-sanitize=alignment,function -fno-sanitize-recover=all")
+SANITIZED_OPTIONS = ["CC=ccache clang-19", "DEBUG=1"]
+
 
 def environment() -> dict[str, str]:
     return {
@@ -98,9 +103,10 @@ def assembled_linux() -> tree.Tree:
     return linux
 
 
-def x86_kernel(name: str, source: Path, key: str, fragments: list[Path], into: Path) -> None:
+def x86_kernel(name: str, source: Path, key: str, fragments: list[Path], into: Path,
+               directory: str = "x86_64") -> None:
     def build() -> dict[str, Path]:
-        obj = kbuild(source, "x86_64", fragments, ["bzImage"], ["ARCH=x86_64"],
+        obj = kbuild(source, directory, fragments, ["bzImage"], ["ARCH=x86_64"],
                      f"Building the {name.replace('-', ' ')}")
         return {"bzImage": obj / "arch/x86/boot/bzImage", "vmlinux": obj / "vmlinux",
                 "System.map": obj / "System.map", "config": obj / ".config"}
@@ -120,8 +126,9 @@ def kernel() -> None:
     x86_kernel("kernel", linux.path, linux.key(in_kernel), [X86_CONFIG, OUR_CONFIG], cache.WORK)
 
 
-def perf_make(source: Path, targets: Sequence[str], title: str, flags: str) -> Path:
-    with building(source, "perf", title) as (job, obj):
+def perf_make(source: Path, targets: Sequence[str], title: str, flags: str,
+              directory: str = "perf") -> Path:
+    with building(source, directory, title) as (job, obj):
         job.run(["make", "-C", source / "tools/perf", "-f", "Makefile.perf", f"O={obj}", JOBS,
                  f"CC={compiler()}", *PERF_OPTIONS, f"EXTRA_CFLAGS={flags}",
                  f"tipdir={sources.linux()}/tools/perf/Documentation",
@@ -158,6 +165,21 @@ def perf_tool(name: str, source: Path, key: str, flags: str, into: Path) -> None
 def perf() -> None:
     linux = assembled_linux()
     perf_tool("perf", linux.path, linux.key(in_perf), perf_flags(), cache.WORK / "bin")
+
+
+def sanitized_perf() -> None:
+    """perf with ASan and UBSan, and the fuzzer that is linked from the same objects."""
+    linux, into = assembled_linux(), cache.WORK / "sanitized" / "bin"
+
+    def build() -> dict[str, Path]:
+        obj = perf_make(linux.path, [*SANITIZED_OPTIONS, "{obj}/perf", "{obj}/perf-fuzz",
+                                     "{obj}/libperf-allocs.so"],
+                        "Building perf with sanitizers", SANITIZERS, "perf-sanitized")
+        return {name: obj / name for name in ("perf", "perf-fuzz", "libperf-allocs.so")}
+
+    packages.install("base", "perf", "fuzz")
+    cache.product("sanitized-perf", cache.digest(linux.key(in_perf), SANITIZERS), build, into)
+    cache.link(into / "source", linux.path / "tools/perf")
 
 
 def perf_object(name: str) -> None:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from overlay import builds, cache, packages
-from overlay.command import run_target, switch
+from overlay.command import number, run_target, switch
 from overlay.steps import Failure
 
 from . import discover
@@ -19,13 +19,6 @@ from .report import Report
 # The other kinds are part of our kernel, our perf or our scripts.
 ALSO_FOR_STOCK = ("selftest", "shell")
 DEFAULT_TIMEOUT = 900
-
-
-def number(variable: str, default: int) -> int:
-    text = os.environ.get(variable) or str(default)
-    if not text.isdecimal() or not int(text):
-        raise Failure(f"{variable}={text} is not a positive number.")
-    return int(text)
 
 
 def choose(tests: list[Test], stock: bool) -> list[Test]:
@@ -55,6 +48,8 @@ def build_for(tests: list[Test], stock: bool) -> None:
         builds.kernel()
     if not stock and (kinds & {"perf", "shell"} or ("python" in kinds and guests)):
         builds.perf()
+    if switch("SANITIZE"):
+        builds.sanitized_perf()
     if "selftest" in kinds:
         builds.selftests()
     if stock or mentioned("stock_perf") or mentioned("--stock"):
@@ -65,7 +60,8 @@ def environment(home: Path, stock: bool) -> dict[str, str]:
     """The same for everyone: no ~/.perfconfig, locale, pager or make variable gets in."""
     work = cache.WORK
     kept = ("CCACHE_DIR", "NO_INSTALL", "TMPDIR")
-    path = [work / "stock/bin"] * stock + [work / "bin"]
+    path = [work / "stock/bin"] * stock + [work / "sanitized/bin"] * switch("SANITIZE")
+    path.append(work / "bin")
     return {name: os.environ[name] for name in kept if name in os.environ} | {
         "PATH": ":".join(map(str, [*path, "/usr/bin", "/bin", "/usr/sbin", "/sbin"])),
         "HOME": str(home), "LC_ALL": "C.UTF-8", "DEBUGINFOD_URLS": "", "PERF_PAGER": "cat",
@@ -73,6 +69,8 @@ def environment(home: Path, stock: bool) -> dict[str, str]:
         "PYTHONDONTWRITEBYTECODE": "1", "PERF_PRECISE_CACHE": str(cache.ROOT),
         "PERF_BUILD": str(work), "PERF_SAMPLES": str(work / "samples"),
         "STOCK_PERF": str(work / "stock/bin/perf"),
+        # perf leaves it to exit() to free much of what it has.
+        "ASAN_OPTIONS": "detect_leaks=0:abort_on_error=1", "UBSAN_OPTIONS": "abort_on_error=1",
     }
 
 
@@ -95,14 +93,14 @@ def run(tests: list[Test], left_out: list[Test], stock: bool) -> bool:
                     bool(os.environ.get("V")))
     build_for(tests, stock)
     executor = Executor(cache.WORK / "bin/pmuvm", home, environment(home, stock), stock,
-                        number("TEST_TIMEOUT", DEFAULT_TIMEOUT))
+                        number("TEST_TIMEOUT", DEFAULT_TIMEOUT, 1, 10**6))
 
     def run_batch(batch: list[Test]) -> None:
         for outcome in executor.run(batch):
             if not executor.stopping.is_set():
                 report.add(outcome)
 
-    with ThreadPoolExecutor(number("JOBS", len(os.sched_getaffinity(0)))) as pool:
+    with ThreadPoolExecutor(number("JOBS", len(os.sched_getaffinity(0)), 1, 1000)) as pool:
         try:
             list(pool.map(run_batch, batches(tests)))
         finally:

@@ -3,7 +3,8 @@
 import re
 
 COMPLAINT = re.compile(r"WARNING: (CPU:|at )|BUG: |kernel BUG at|Oops|Kernel panic"
-                       r"|rcu: INFO: .* stall")
+                       r"|rcu: INFO: .* stall|UBSAN: "
+                       r"|WARNING: (.*\block|suspicious RCU)")      # lockdep
 LINES_SHOWN = 60
 LINES_BEFORE = 3
 

@@ -20,6 +20,7 @@ class Options:
     memory: str
     skid: int | None
     seed: int | None
+    faults: int | None
     truth: Path | None
     profile: Path | None
     stock: bool

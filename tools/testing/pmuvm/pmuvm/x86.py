@@ -37,8 +37,8 @@ def machine(options: Options) -> Machine:
     if cpu not in CPUS:
         raise Failure(f"there is no CPU '{cpu}'. Choose one of {', '.join(CPUS)}.")
 
-    properties = {"skid": options.skid, "seed": options.seed, "truth": options.truth,
-                  "profile": options.profile}
+    properties = {"skid": options.skid, "seed": options.seed, "faults": options.faults,
+                  "truth": options.truth, "profile": options.profile}
     # Without ACPI the kernel reads the MP table, which lists one processor per socket.
     qemu = [str(built(options.build / "qemu" / "qemu-system-x86_64", "qemu")),
             "-machine", "pc,acpi=off", "-cpu", f"pmu-{cpu}", "-seed", str(options.seed or 0),
@@ -60,6 +60,8 @@ def machine(options: Options) -> Machine:
     environment = {"PMUVM_CPU": cpu}
     if options.skid is not None:
         environment["PMUVM_SKID"] = str(options.skid)
+    if options.faults:
+        environment["PMUVM_FAULTS"] = str(options.faults)
 
     init = built(options.build / "guest" / "x86_64" / "init", "pmuvm")
     home = stock(options.build) if options.stock else options.build

@@ -45,6 +45,11 @@ enum pmu_truth_type {
 #define TRUTH_F_TLB_WALK    0x100   /* missed the second level too */
 #define TRUTH_F_BRANCH      0x200
 #define TRUTH_F_TAKEN       0x400
+/* Faults, which happen only on request */
+#define TRUTH_F_IDLE_BITS   0x800   /* the status names idle counters too */
+#define TRUTH_F_BAD_SIZE    0x1000  /* the record gives a wrong size */
+#define TRUTH_F_LATE        0x2000  /* its interrupt comes long after */
+#define TRUTH_F_EXTRA_NMI   0x4000  /* an NMI without a cause follows */
 
 enum pmu_truth_level {
     TRUTH_NO_ACCESS,

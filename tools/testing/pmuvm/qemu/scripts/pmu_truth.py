@@ -40,6 +40,10 @@ class Flag(enum.IntFlag):
     TLB_WALK = 0x100
     BRANCH = 0x200
     TAKEN = 0x400
+    IDLE_BITS = 0x800
+    BAD_SIZE = 0x1000
+    LATE = 0x2000
+    EXTRA_NMI = 0x4000
 
 
 class Entry(NamedTuple):

@@ -9,10 +9,10 @@ TEST_GEN_FILES += regs_survey
 MACHINE := $(or $(notdir $(CROSS_COMPILE)),$(ARCH),$(shell uname -m))
 
 ifneq ($(filter x86%,$(MACHINE)),)
-LIB += machine truth workloads loops
+LIB += machine truth workloads loops filter
 TEST_GEN_PROGS += registers memory accounting sharing drain delivery ledger frequency
 TEST_GEN_PROGS += pmi_regs stop abi privilege ibs
-TEST_GEN_PROGS += model
+TEST_GEN_PROGS += model faults stress
 TEST_GEN_PROGS_EXTENDED += overhead
 TEST_GEN_FILES += planted32
 endif
@@ -27,6 +27,8 @@ LIB_OBJS := $(LIB:%=$(OUTPUT)/lib_%.o)
 all $(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED): $(LIB_OBJS)
 
 $(OUTPUT)/regs_survey: $(LIB_OBJS)
+
+$(OUTPUT)/stress: stress_actions.c stress_attr.c stress_tasks.c
 
 $(OUTPUT)/lib_%.o: lib/%.c $(wildcard lib/*.h)
 	$(call msg,CC,,$@)

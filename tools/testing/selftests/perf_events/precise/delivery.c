@@ -6,12 +6,10 @@
 // pmuvm: --cpu skylake --truth
 // pmuvm: --cpu icelake --truth
 // pmuvm: --cpu sapphirerapids --truth
-#include <asm/ptrace.h>
 #include <fcntl.h>
-#include <linux/bpf.h>
 #include <signal.h>
-#include <sys/syscall.h>
 
+#include "lib/filter.h"
 #include "precise.h"
 
 #define RATE		100000	/* samples a second: the kernel's default limit */
@@ -39,25 +37,6 @@ FIXTURE_SETUP(delivery)
 FIXTURE_TEARDOWN_PARENT(delivery)
 {
 	limit_sample_rate(UNTHROTTLED);
-}
-
-/* A BPF program that keeps a sample if CX is odd. */
-static int load_odd_filter(void)
-{
-	const struct bpf_insn insns[] = {
-		{ .code = BPF_LDX | BPF_MEM | BPF_DW, .dst_reg = BPF_REG_0, .src_reg = BPF_REG_1,
-		  .off = offsetof(struct pt_regs, rcx) },
-		{ .code = BPF_ALU64 | BPF_AND | BPF_K, .dst_reg = BPF_REG_0, .imm = 1 },
-		{ .code = BPF_JMP | BPF_EXIT },
-	};
-	union bpf_attr attr;
-
-	memset(&attr, 0, sizeof(attr));
-	attr.prog_type = BPF_PROG_TYPE_PERF_EVENT;
-	attr.insns = (__u64)insns;
-	attr.insn_cnt = ARRAY_SIZE(insns);
-	attr.license = (__u64)"GPL";
-	return syscall(__NR_bpf, BPF_PROG_LOAD, &attr, sizeof(attr));
 }
 
 TEST_F(delivery, bpf_judges_every_record)
@@ -213,6 +192,24 @@ TEST_F(delivery, an_event_below_the_rate_is_never_throttled)
 	ASSERT_OK(recording_read(&self->rec, &self->event));
 	EXPECT_EQ(0, self->rec.throttles);
 	EXPECT_NEAR(records, self->rec.nr, noise(records));
+}
+
+/* The kernel lowers the rate until that many samples' time fits in its share of a CPU. */
+TEST_F(delivery, a_batch_is_not_taken_for_one_slow_sample)
+{
+	struct limits limits = limits_get();
+
+	if (!machine.modelled || !variant->batched || machine.format < 3)
+		SKIP(return, "needs batches, and the model's clock");
+
+	limits.max_sample_rate = RATE;
+	limits.cpu_time_percent = 25;
+	ASSERT_OK(limits_set(&limits));
+	open_plain(_metadata, self, 12 * PERIOD);
+	planted_window(iterations_for(3 * BUFFER_RECORDS, 12 * PERIOD));
+	ASSERT_OK(recording_read(&self->rec, &self->event));
+	EXPECT_EQ(RATE, limits_get().max_sample_rate);
+	EXPECT_EQ(3 * BUFFER_RECORDS, self->rec.nr);
 }
 
 enum ring_source {

@@ -96,19 +96,22 @@ size_t truth_count(const struct truth *truth, enum pmu_truth_type type, uint64_t
 	return nr;
 }
 
+/* Whether @sample's engine was stopped within a few instructions, on the same CPU. */
+static bool stopped_at_once(const struct truth *truth, const struct pmu_truth *sample)
+{
+	for (const struct pmu_truth *t = sample + 1; t < truth->entries + truth->nr; t++) {
+		if (t->cpu == sample->cpu && t->counters & sample->counters)
+			return t->type == TRUTH_COUNT && t->steps - sample->steps <= STOP_INSTRUCTIONS;
+	}
+	return false;
+}
+
 size_t truth_count_erased(const struct truth *truth, enum pmu_truth_type type)
 {
-	const struct pmu_truth *last = NULL;
 	size_t nr = 0;
 
-	for (const struct pmu_truth *t = truth->entries; t < truth->entries + truth->nr; t++) {
-		if (t->type == type && type != TRUTH_PEBS)
-			last = t;
-		if (t->type != TRUTH_COUNT || !last || !(t->counters & last->counters))
-			continue;
-		nr += t->steps - last->steps <= STOP_INSTRUCTIONS;
-		last = NULL;
-	}
+	for_each_truth(t, truth, type)
+		nr += type != TRUTH_PEBS && stopped_at_once(truth, t);
 	return nr;
 }
 

@@ -177,6 +177,7 @@ struct PMUCPUClass {
 
 static const Property pmu_cpu_properties[] = {
     DEFINE_PROP_UINT32("skid", PMUCPU, pmu.skid, PMU_SKID_RANDOM),
+    DEFINE_PROP_UINT32("faults", PMUCPU, pmu.faults, 0),
     DEFINE_PROP_UINT64("seed", PMUCPU, seed, 0),
     DEFINE_PROP_STRING("truth", PMUCPU, truth),
     DEFINE_PROP_STRING("profile", PMUCPU, profile),
@@ -203,6 +204,10 @@ static void pmu_cpu_realize(DeviceState *dev, Error **errp)
         error_setg(errp, "the PMU model needs -accel tcg");
         return;
     }
+    if (pmu->faults > INT32_MAX) {
+        error_setg(errp, "faults cannot be more than %d", INT32_MAX);
+        return;
+    }
     if (cpu->truth && !pmu_truth_open(cpu->truth, errp)) {
         return;
     }
@@ -223,6 +228,7 @@ static void pmu_cpu_realize(DeviceState *dev, Error **errp)
     env->cache_info_amd = caches;
     pmu->skid_rand = new_stream(cpu, 0);
     pmu->ibs_rand = new_stream(cpu, 1);
+    pmu->fault_rand = new_stream(cpu, 2);
 }
 
 /*
@@ -267,6 +273,7 @@ static void pmu_cpu_finalize(Object *obj)
 
     g_clear_pointer(&pmu->skid_rand, g_rand_free);
     g_clear_pointer(&pmu->ibs_rand, g_rand_free);
+    g_clear_pointer(&pmu->fault_rand, g_rand_free);
 }
 
 static void pmu_cpu_class_init(ObjectClass *oc, void *data)

@@ -23,6 +23,7 @@ static void merge(PMURequest *into, uint64_t counters, uint64_t cause,
 void pmu_raise(X86PMU *pmu, PMULine line, PMUTruth *cause)
 {
     PMURequest *request = &pmu->skidding[line];
+    uint32_t lateness = request->counters ? 0 : pmu_fault_lateness(pmu, cause);
 
     cause->flags |= TRUTH_F_RAISED;
     pmu_truth_write(cause);
@@ -33,7 +34,7 @@ void pmu_raise(X86PMU *pmu, PMULine line, PMUTruth *cause)
         if (skid == PMU_SKID_RANDOM) {
             skid = g_rand_int_range(pmu->skid_rand, 1, PMU_SKID_SPREAD + 1);
         }
-        request->due = pmu->steps + skid;
+        request->due = pmu->steps + skid + lateness;
     }
     merge(request, cause->counters, cause->seq, cause->seq);
     pmu_reconfigure(pmu);
@@ -103,6 +104,10 @@ void x86_pmu_nmi_taken(CPUX86State *env)
     pmu_truth_init(pmu, &t, TRUTH_INTERRUPT, pmu->nmi.counters);
     t.cause = pmu->nmi.cause;
     t.last_cause = pmu->nmi.last_cause;
+    if (pmu_fault_extra_nmi(pmu, &t)) {
+        /* The caller holds the BQL.  This one waits for the handler's IRET. */
+        cpu_interrupt(env_cpu(env), CPU_INTERRUPT_NMI);
+    }
     pmu_truth_write(&t);
     if (!pmu->any_enabled) {
         pmu_truth_flush();

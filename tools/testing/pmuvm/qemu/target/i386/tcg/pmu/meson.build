@@ -4,6 +4,7 @@ i386_system_ss.add(when: 'CONFIG_TCG', if_true: files(
   'counter.c',
   'cpus.c',
   'events.c',
+  'faults.c',
   'ibs.c',
   'intel.c',
   'interrupt.c',

@@ -216,13 +216,14 @@ static void lay_out_fixed(PEBSRecord *r, const PEBSFormat *format)
     r->words = format->words;
 }
 
-static void lay_out_adaptive(PEBSRecord *r, uint64_t groups)
+static void lay_out_adaptive(X86PMU *pmu, PEBSRecord *r, uint64_t groups)
 {
     static const uint8_t order[] = {
         TRUTH_AX, TRUTH_CX, TRUTH_DX, TRUTH_BX,
         TRUTH_SP, TRUTH_BP, TRUTH_SI, TRUTH_DI,
     };
-    const PMUTruth *t = &r->truth;
+    PMUTruth *t = &r->truth;
+    uint16_t size;
 
     put(r, 0);              /* format and size, below */
     put(r, t->ip);
@@ -253,8 +254,8 @@ static void lay_out_adaptive(PEBSRecord *r, uint64_t groups)
         }
     }
 
-    r->word[0] = cpu_to_le64(FIELD_DP64(groups, ADAPTIVE, SIZE,
-                                        r->words * sizeof(r->word[0])));
+    size = pmu_fault_record_size(pmu, t, r->words * sizeof(r->word[0]));
+    r->word[0] = cpu_to_le64(FIELD_DP64(groups, ADAPTIVE, SIZE, size));
 }
 
 /* Counters */
@@ -280,13 +281,16 @@ static void reload(X86PMU *pmu, PMUCounter *c)
 static void assist(X86PMU *pmu, uint64_t counters)
 {
     const PEBSFormat *format = format_of(pmu);
-    uint64_t selects = 0, interrupting = 0;
+    uint64_t selects = 0, interrupting = 0, idle;
     uint32_t events = 0;
     PEBSRecord r;
 
     r.addr = r.latency = r.words = 0;
     pmu_truth_init_step(pmu, &r.truth, TRUTH_PEBS, counters);
     r.truth.status = format->status_snapshot ? pmu->global_status : counters;
+    idle = pmu_fault_idle_bits(pmu, &r.truth);
+    r.truth.status |= idle;
+    pmu->global_status |= idle;
 
     FOR_EACH_COUNTER(c, pmu) {
         if (counters & c->bit) {
@@ -302,9 +306,9 @@ static void assist(X86PMU *pmu, uint64_t counters)
     if (format->words) {
         lay_out_fixed(&r, format);
     } else if (FIELD_EX64(selects, EVTSEL, INTEL_ADAPTIVE)) {
-        lay_out_adaptive(&r, pmu->pebs_data_cfg & DATA_CFG_KNOWN);
+        lay_out_adaptive(pmu, &r, pmu->pebs_data_cfg & DATA_CFG_KNOWN);
     } else {
-        lay_out_adaptive(&r, 0);
+        lay_out_adaptive(pmu, &r, 0);
     }
 
     if (ds_append(pmu, &r)) {

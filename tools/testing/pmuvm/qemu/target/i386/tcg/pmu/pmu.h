@@ -10,6 +10,7 @@
  *   intel.c      Intel's MSRs and overflows, with pebs.c
  *   amd.c        AMD's, with ibs.c
  *   interrupt.c  skid, and delivery through the local APIC
+ *   faults.c     misbehaviour, on request
  *   truth.c      the log of what really happened
  *   profile.c    where the guest's kernel spends its instructions
  *
@@ -216,7 +217,8 @@ struct X86PMU {
     CPUX86State *env;
     const PMUModel *model;
     uint32_t skid;
-    GRand *skid_rand, *ibs_rand;
+    uint32_t faults;        /* each strikes once in this many chances; or 0 */
+    GRand *skid_rand, *ibs_rand, *fault_rand;
     GHashTable *profile;
     uint64_t steps;
 
@@ -286,6 +288,16 @@ void pmu_pebs_expire(X86PMU *pmu);
 void pmu_ibs_rdmsr(X86PMU *pmu, uint32_t msr, uint64_t *val);
 bool pmu_ibs_wrmsr(X86PMU *pmu, uint32_t msr, uint64_t val);
 void pmu_ibs_expire(X86PMU *pmu);
+
+/* faults.c: each is one chance of a fault, which is then flagged in @t. */
+/* Status bits to add, of counters that do not count */
+uint64_t pmu_fault_idle_bits(X86PMU *pmu, PMUTruth *t);
+/* What an adaptive record of @size bytes claims as its size */
+uint16_t pmu_fault_record_size(X86PMU *pmu, PMUTruth *t, uint16_t size);
+/* Steps to add to a skid */
+uint32_t pmu_fault_lateness(X86PMU *pmu, PMUTruth *t);
+/* Whether an NMI that nothing asked for follows the one being taken */
+bool pmu_fault_extra_nmi(X86PMU *pmu, PMUTruth *t);
 
 /* truth.c */
 bool pmu_truth_open(const char *path, Error **errp);
