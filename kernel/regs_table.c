@@ -15,6 +15,17 @@
 #include <linux/string.h>
 
 /**
+ * arch_regs_probe_name() - for an architecture with more spellings than it can list
+ * @typed: what follows the '%' in the probe's argument
+ *
+ * Return: the name to look for in the table.
+ */
+const char * __weak arch_regs_probe_name(const char *typed)
+{
+	return typed;
+}
+
+/**
  * regs_query_register_offset() - look up a register for a probe event
  * @name: what follows the '%' in the probe's argument
  *
@@ -23,6 +34,7 @@
  */
 int regs_query_register_offset(const char *name)
 {
+	name = arch_regs_probe_name(name);
 	for (unsigned int i = 0; i < arch_regs_table.nr_rows; i++) {
 		const struct regs_row *row = &arch_regs_table.rows[i];
 

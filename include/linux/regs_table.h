@@ -192,6 +192,7 @@ static inline unsigned int regs_row_nr_ids(const struct regs_row *row)
 
 extern const struct regs_table arch_regs_table;
 
+const char *arch_regs_probe_name(const char *typed);
 int regs_query_register_offset(const char *name);
 const char *regs_query_register_name(unsigned int offset);
 

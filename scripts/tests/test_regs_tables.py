@@ -44,7 +44,7 @@ def rows(arch, defines):
 
 def old_names(arch, defines):
     if arch == "s390":
-        return {f"r{n:0{width}}": f"gprs[{n}]" for n in range(16) for width in (1, 2)}
+        return {f"r{n}": f"gprs[{n}]" for n in range(16)}
     source = "ptrace/ptrace-view.c" if arch == "powerpc" else "ptrace.c"
     text = re.search(r"^struct pt_regs_offset \{.*?regoffset_table\[\].*?^\};",
                      (BASE / f"arch/{arch}/kernel" / source).read_text(), re.M | re.S)[0]

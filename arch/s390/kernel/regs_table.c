@@ -5,6 +5,7 @@
 #define REGS_ARCH_PROBE_OFFSET(offset)					\
 	(((offset) - offsetof(struct pt_regs, gprs)) / sizeof(unsigned long))
 
+#include <linux/kstrtox.h>
 #include <linux/perf_regs.h>
 #include <linux/regs_table.h>
 #include <linux/sched.h>
@@ -55,18 +56,17 @@ static const struct regs_row s390_rows[] = {
 	REGS_GETTER("fp15", 8, PERF_REG_S390_FP15, get_fp),
 	REGS_PERF("mask", psw.mask, PERF_REG_S390_MASK),
 	REGS_PERF("pc", psw.addr, PERF_REG_S390_PC),
-
-	/* Probe events have always taken a number that is padded to two digits. */
-	REGS_ALIAS("r00", gprs[0]),
-	REGS_ALIAS("r01", gprs[1]),
-	REGS_ALIAS("r02", gprs[2]),
-	REGS_ALIAS("r03", gprs[3]),
-	REGS_ALIAS("r04", gprs[4]),
-	REGS_ALIAS("r05", gprs[5]),
-	REGS_ALIAS("r06", gprs[6]),
-	REGS_ALIAS("r07", gprs[7]),
-	REGS_ALIAS("r08", gprs[8]),
-	REGS_ALIAS("r09", gprs[9]),
 };
 
 DEFINE_ARCH_REGS_TABLE(s390_rows);
+
+/* Probe events have always taken any spelling of the number, such as r07. */
+const char *arch_regs_probe_name(const char *typed)
+{
+	u8 number;
+
+	if (typed[0] == 'r' && !kstrtou8(typed + 1, 10, &number) && number < NUM_GPRS)
+		return s390_rows[number].name;
+
+	return typed;
+}
