@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What `make install` and `make deb` deliver, used from somewhere else."""
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+BUILD = Path(os.environ["PERF_BUILD"])
+REPO = (BUILD / "checkout").resolve()
+
+
+def run(*command, **options):
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True, check=False, **options)
+    return done.returncode, done.stdout
+
+
+class Installed(unittest.TestCase):
+    def setUp(self):
+        self.top = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.top.chmod(0o755)
+
+    def succeed(self, *command, **options):
+        status, said = run(*command, **options)
+        self.assertEqual(status, 0, said)
+        return said
+
+    def as_a_user(self, prefix, *command):
+        """With nothing of the checkout in the environment, and not as root."""
+        home = self.top / "home"
+        home.mkdir(exist_ok=True)
+        home.chmod(0o777)
+        user = {} if os.getuid() else {"user": 65534, "group": 65534, "extra_groups": []}
+        return self.succeed(*command, cwd=home, **user,
+                            env={"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(home)})
+
+    def test_install_use_and_uninstall(self):
+        # The prefix of `make deb`, so that perf is linked for installing only once.
+        where, usr = ["PREFIX=/usr", f"DESTDIR={self.top}"], self.top / "usr"
+        self.succeed("make", "-C", REPO, "install", *where)
+        for path in usr.rglob("*"):
+            self.assertTrue(path.resolve().is_relative_to(usr) and path.exists(), path)
+        for page in "perf-record.1", "pmuvm.1":
+            self.assertTrue((usr / "share/man/man1" / page).exists(), page)
+
+        program = shutil.copy(Path(os.environ["PERF_SAMPLES"]) / "cache_levels", self.top)
+        self.as_a_user(usr, "pmuvm", "--", "perf", "mem", "record", "--", program, "100000")
+        self.assertIn("huge_table",
+                      self.as_a_user(usr, "perf", "mem", "report", "--stdio", "-s", "var_daddr"))
+        said = self.as_a_user(usr, "pmuvm", "--", "perf-precise-check", "-t", "^abi$", "-n", "200")
+        self.assertRegex(said, r"selftest abi +ok")
+        self.assertIn("NMIs", (self.top / "home/perf-precise-report.txt").read_text())
+
+        self.succeed("make", "-C", REPO, "uninstall", *where)
+        self.assertEqual([path for path in usr.rglob("*") if not path.is_dir()], [])
+
+    def test_another_perf_is_left_alone(self):
+        (self.top / "bin").mkdir()
+        (self.top / "bin/perf").write_text("somebody's")
+        status, said = run("make", "-C", REPO, "install", f"PREFIX={self.top}")
+        self.assertNotEqual(status, 0)
+        self.assertIn("belongs to something else", said)
+        self.assertEqual((self.top / "bin/perf").read_text(), "somebody's")
+
+    def test_the_package_takes_no_name_of_linux_perf(self):
+        self.succeed("make", "-C", REPO, "deb")
+        [package] = (BUILD / "deb").glob("perf-precise_*.deb")
+        self.succeed("dpkg-deb", "--extract", package, self.top)
+        usr = self.top / "usr"
+        self.assertEqual({path.name for path in (usr / "bin").iterdir()},
+                         {"perf-precise", "perf-precise-check", "pmuvm"})
+        self.assertEqual({path.stem for path in (usr / "share/man/man1").iterdir()},
+                         {"perf-precise", "perf-precise-check", "pmuvm"})
+        self.assertIn("--pmi-regs", self.as_a_user(usr, "sh", "-c", "perf-precise record -h; :"))
