@@ -22,7 +22,8 @@ KERNEL_FILE_SYSTEMS = (
 # Only the tests need these, so a kernel from elsewhere may lack them.
 OPTIONAL_FILE_SYSTEMS = (
     ("tracefs", "/sys/kernel/tracing", ""),
-    ("cgroup2", "/sys/fs/cgroup", ""),
+    # In version 2, no group gets perf's controller until another one is enabled, and there is none.
+    ("cgroup", "/sys/fs/cgroup", "perf_event"),
 )
 DEVICE_LINKS = {"fd": "/proc/self/fd", "stdin": "fd/0", "stdout": "fd/1", "stderr": "fd/2"}
 

@@ -82,8 +82,8 @@ TEST_F(faults, every_good_record_is_delivered_in_order)
 
 		if (sample_is_exact(s))
 			ASSERT_EQ(t->ip, s->ip);
-		if (machine.pebs)
-			assert_true_regs(_metadata, t, &s->intr, REGS_PEBS & ~(REG(IP) | REG(FLAGS)));
+		if (machine.pebs && sample_position(s))
+			assert_true_regs(_metadata, t, &s->intr, REGS_PEBS & ~REG(IP));
 		s++;
 	}
 	EXPECT_TRUE(s == end);

@@ -88,7 +88,8 @@ static void compare_with_truth(const struct round *round, const struct truth *tr
 		if (t->type != TRUTH_PEBS && t->type != TRUTH_IBS_OP && t->type != TRUTH_IBS_FETCH)
 			continue;
 		if (t->flags & TRUTH_F_SKIPPED) {
-			complain("the PEBS buffer overflowed");
+			if (!getenv("PMUVM_FAULTS"))
+				complain("the PEBS buffer overflowed, with no interrupt late");
 			continue;
 		}
 		most += owners;

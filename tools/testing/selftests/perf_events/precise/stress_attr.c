@@ -72,7 +72,8 @@ struct perf_event_attr random_attr(void)
 	if (attr.precise_ip && one_in(4))
 		attr.precise_ip = 1 + below(3);
 	attr.exact_only = attr.precise_ip && one_in(6);
-	attr.freq = one_in(4);
+	/* A period too long for IBS's fetch counter is run in pieces, which are not records. */
+	attr.freq = attr.type != pmu_type("ibs_fetch") && one_in(4);
 	attr.sample_period = random_period(&attr);
 
 	attr.sample_type = PERF_SAMPLE_IDENTIFIER;

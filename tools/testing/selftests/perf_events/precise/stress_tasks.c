@@ -12,6 +12,7 @@
 
 #define CGROUP_ROOT	"/sys/fs/cgroup"
 #define CGROUP		CGROUP_ROOT "/precise-stress"
+#define PROCS		"/cgroup.procs"
 
 int nr_cpus;
 int cgroup_fd = -1;
@@ -67,8 +68,8 @@ static void work_a_little(void)
 		fork_a_child();
 		break;
 	case 4:
-		if (cgroup_fd >= 0 && one_in(4))
-			write_number(one_in(3) ? CGROUP_ROOT "/cgroup.procs" : CGROUP "/cgroup.procs", 0);
+		if (cgroup_fd >= 0)
+			write_number(one_in(3) ? CGROUP_ROOT PROCS : CGROUP PROCS, 0);
 		break;
 	default:
 		compute();
@@ -85,7 +86,7 @@ void tasks_prepare(void)
 	if (stopping == MAP_FAILED || page == MAP_FAILED)
 		ksft_exit_fail_perror("mmap");
 
-	if (!access(CGROUP_ROOT "/cgroup.controllers", F_OK)) {
+	if (!access(CGROUP_ROOT PROCS, F_OK)) {
 		mkdir(CGROUP, 0755);
 		cgroup_fd = open(CGROUP, O_RDONLY | O_CLOEXEC);
 	}

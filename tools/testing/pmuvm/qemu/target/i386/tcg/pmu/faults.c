@@ -46,7 +46,8 @@ uint16_t pmu_fault_record_size(X86PMU *pmu, PMUTruth *t, uint16_t size)
 
 uint32_t pmu_fault_lateness(X86PMU *pmu, PMUTruth *t)
 {
-    if (!strikes(pmu, t, TRUTH_F_LATE)) {
+    /* The faults are PEBS's and IBS's; an ordinary counter behaves. */
+    if (t->type == TRUTH_OVERFLOW || !strikes(pmu, t, TRUTH_F_LATE)) {
         return 0;
     }
     return g_rand_int_range(pmu->fault_rand, 1, MAX_LATENESS + 1);
