@@ -247,5 +247,6 @@ def everything() -> None:
         try:
             for done in as_completed([pool.submit(build) for build in (kernel, perf, qemu)]):
                 done.result()
-        finally:
+        except BaseException:
             Step.abandoned.set()
+            raise

@@ -26,6 +26,8 @@ enum pmu_truth_type {
     TRUTH_INTERRUPT,
     /* A counter was disabled or given another event, having counted some */
     TRUTH_COUNT,
+    /* An IBS control register was written over a sample that nobody had seen */
+    TRUTH_ERASED,
 };
 
 /* Bits of pmu_truth.counters; general counter n is bit n */

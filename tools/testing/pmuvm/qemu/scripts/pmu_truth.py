@@ -26,6 +26,7 @@ class Type(enum.IntEnum):
     IBS_FETCH = 5
     INTERRUPT = 6
     COUNT = 7
+    ERASED = 8
 
 
 class Flag(enum.IntFlag):

@@ -87,7 +87,7 @@ TEST_F(faults, every_good_record_is_delivered_in_order)
 		s++;
 	}
 	EXPECT_TRUE(s == end);
-	EXPECT_LE(missing, truth_count_erased(&self->truth, self->type));
+	EXPECT_EQ(truth_count_erased(&self->truth), missing);
 }
 
 TEST_F(faults, every_bad_record_is_counted_and_reported)

@@ -178,8 +178,7 @@ static inline void expect_true_records(struct __test_metadata *_metadata, const 
 {
 	size_t made = truth_count(truth, type, ANY_COUNTER);
 
-	EXPECT_LE(ledger->records, made);
-	EXPECT_GE(ledger->records, made - truth_count_erased(truth, type));
+	EXPECT_EQ(made - truth_count_erased(truth), ledger->records);
 }
 
 /* Starts all the events that this thread opened, at the same user-mode instruction. */

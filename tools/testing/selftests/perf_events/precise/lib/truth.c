@@ -6,8 +6,6 @@
 
 #include "truth.h"
 
-#define STOP_INSTRUCTIONS	32
-
 static const char *truth_path(void)
 {
 	const char *path = getenv("PMUVM_TRUTH");
@@ -93,25 +91,6 @@ size_t truth_count(const struct truth *truth, enum pmu_truth_type type, uint64_t
 
 	for_each_truth(t, truth, type)
 		nr += !!(t->counters & counters);
-	return nr;
-}
-
-/* Whether @sample's engine was stopped within a few instructions, on the same CPU. */
-static bool stopped_at_once(const struct truth *truth, const struct pmu_truth *sample)
-{
-	for (const struct pmu_truth *t = sample + 1; t < truth->entries + truth->nr; t++) {
-		if (t->cpu == sample->cpu && t->counters & sample->counters)
-			return t->type == TRUTH_COUNT && t->steps - sample->steps <= STOP_INSTRUCTIONS;
-	}
-	return false;
-}
-
-size_t truth_count_erased(const struct truth *truth, enum pmu_truth_type type)
-{
-	size_t nr = 0;
-
-	for_each_truth(t, truth, type)
-		nr += type != TRUTH_PEBS && stopped_at_once(truth, t);
 	return nr;
 }
 

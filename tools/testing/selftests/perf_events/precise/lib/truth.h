@@ -28,17 +28,20 @@ const struct pmu_truth *truth_next(const struct truth *truth, const struct pmu_t
 /* How many entries of @type one of @counters caused. */
 size_t truth_count(const struct truth *truth, enum pmu_truth_type type, uint64_t counters);
 
-/*
- * How many IBS samples of @type were taken in the few instructions between a
- * stop's reading of the control register and its writing of it. The write
- * erases the only sign of such a sample, so no driver can know of it.
- */
-size_t truth_count_erased(const struct truth *truth, enum pmu_truth_type type);
-
 /* The interrupt that @entry asked for, alone or with others; or NULL. */
 const struct pmu_truth *truth_interrupt(const struct truth *truth, const struct pmu_truth *entry);
 
 #define ANY_COUNTER	(~0ULL)
+
+/*
+ * How many IBS samples were taken in the few instructions between a stop's
+ * reading of the control register and its writing of it. The write erases the
+ * only sign of such a sample, so no driver can know of it.
+ */
+static inline size_t truth_count_erased(const struct truth *truth)
+{
+	return truth_count(truth, TRUTH_ERASED, ANY_COUNTER);
+}
 
 #define for_each_truth(t, truth, type) \
 	for (const struct pmu_truth *(t) = NULL; ((t) = truth_next(truth, t, type));)

@@ -138,6 +138,13 @@ static void run(PMUCounter *c, bool running)
 static void set_up(X86PMU *pmu, PMUCounter *c, uint64_t setup, bool enabled,
                    bool cycles)
 {
+    if (c->unseen) {
+        PMUTruth t;
+
+        pmu_truth_init(pmu, &t, TRUTH_ERASED, c->bit);
+        pmu_truth_write(&t);
+        c->unseen = false;
+    }
     if (setup != c->select) {
         pmu_counter_settle(pmu, c);
     }
@@ -232,8 +239,10 @@ void pmu_ibs_rdmsr(X86PMU *pmu, uint32_t msr, uint64_t *val)
         *val = *reg;
     } else if (msr == IBS_OP_CTL) {
         *val = read_op_ctl(pmu);
+        pmu->counter[PMU_IBS_OP].unseen = false;
     } else if (msr == IBS_FETCH_CTL) {
         *val = read_fetch_ctl(pmu);
+        pmu->counter[PMU_IBS_FETCH].unseen = false;
     } else if (msr == IBS_CTL) {
         *val = IBS_CTL_VALUE;
     }
@@ -372,6 +381,7 @@ static void sample_op(X86PMU *pmu, PMUCounter *c)
     t.aux = FIELD_EX64(t.status, OP_DATA3, MISS_LATENCY);
 
     ibs->op_ctl |= R_OP_CTL_VALID_MASK;
+    c->unseen = true;
     run(c, false);
     pmu_raise(pmu, PMU_LINE_IBS, &t);
 }
@@ -400,6 +410,7 @@ static void sample_fetch(X86PMU *pmu, PMUCounter *c)
     ctl |= R_FETCH_CTL_VALID_MASK | R_FETCH_CTL_COMPLETE_MASK;
     t.latency = FETCH_LATENCY;
     ibs->fetch_ctl = FIELD_DP64(ctl, FETCH_CTL, LATENCY, FETCH_LATENCY);
+    c->unseen = true;
     run(c, false);
     pmu_raise(pmu, PMU_LINE_IBS, &t);
 }

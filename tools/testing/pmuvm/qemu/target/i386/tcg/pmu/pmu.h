@@ -121,6 +121,7 @@ struct PMUCounter {
     bool enabled;           /* by its own control register */
     bool counts[PMU_NR_MODES];
     bool armed;             /* has wrapped; its next event makes a record */
+    bool unseen;            /* IBS: no read has shown its valid bit yet */
 };
 
 /* Instructions */
