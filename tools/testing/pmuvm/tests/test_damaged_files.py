@@ -75,16 +75,18 @@ class Damaged(unittest.TestCase):
 
     def test_a_file_that_is_cut_short_is_refused(self):
         draw = random.Random(1)
-        cuts = [0, 7, 60, self.start - 9, *(draw.randrange(self.end) for _ in range(26))]
+        cuts = [0, 7, 60, self.start - 9, 8192, *(draw.randrange(self.end) for _ in range(26))]
         for i, cut in enumerate(cuts):
             with self.subTest(cut=cut, reader=(reader := READERS[i % len(READERS)])):
-                self.assertNotEqual(self.read(self.whole[:cut], reader)[1], "")
+                said = self.read(self.whole[:cut], reader)[1]
+                self.assertRegex(said, "is cut short" if cut >= self.start else ".")
 
-    def test_missing_features_do_no_harm(self):
+    def test_missing_features_get_a_warning(self):
         draw = random.Random(2)
         for reader in READERS * 4:
-            with self.subTest(cut=(cut := draw.randrange(self.end, len(self.whole))), reader=reader):
-                self.read(self.whole[:cut], reader)
+            cut = draw.randrange(self.end, len(self.whole) - 64)
+            with self.subTest(cut=cut, reader=reader):
+                self.assertIn("is missing or damaged", self.read(self.whole[:cut], reader)[1])
 
     def test_corrupt_records_do_no_harm(self):
         draw = random.Random(3)

@@ -46,7 +46,8 @@ class Installed(unittest.TestCase):
             self.assertTrue((usr / "share/man/man1" / page).exists(), page)
 
         program = shutil.copy(Path(os.environ["PERF_SAMPLES"]) / "cache_levels", self.top)
-        self.as_a_user(usr, "pmuvm", "--", "perf", "mem", "record", "--", program, "100000")
+        self.as_a_user(usr, "pmuvm", "--", "perf", "mem", "record", "-o", "perf.data",
+                       "--", program, "100000")
         self.assertIn("huge_table",
                       self.as_a_user(usr, "perf", "mem", "report", "--stdio", "-s", "var_daddr"))
         said = self.as_a_user(usr, "pmuvm", "--", "perf-precise-check", "-t", "^abi$", "-n", "200")

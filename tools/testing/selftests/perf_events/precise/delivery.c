@@ -199,8 +199,8 @@ TEST_F(delivery, a_batch_is_not_taken_for_one_slow_sample)
 {
 	struct limits limits = limits_get();
 
-	if (!machine.modelled || !variant->batched || machine.format < 3)
-		SKIP(return, "needs batches, and the model's clock");
+	if (!machine.modelled)
+		SKIP(return, "a real interrupt may be slow enough");
 
 	limits.max_sample_rate = RATE;
 	limits.cpu_time_percent = 25;
