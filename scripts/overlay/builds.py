@@ -32,7 +32,8 @@ PERF_OPTIONS = ["WERROR=0", "PYTHON=/usr/bin/python3", "BUILD_BPF_SKEL=0", *(f"N
 # perf.data aligns nothing to more than 4 bytes, and perf calls through pointers of loose types.
 SANITIZERS = ("-O1 -g1 -fsanitize=address,undefined,fuzzer-no-link "
               "-fno-sanitize=alignment,function -fno-sanitize-recover=all")
-SANITIZED_OPTIONS = ["CC=ccache clang-19", "DEBUG=1"]
+SANITIZED_OPTIONS = ["CC=ccache clang-19", "DEBUG=1",
+                     "CFLAGS_jitdump.o=-Wno-error=implicit-function-declaration"]
 
 
 def environment() -> dict[str, str]:

@@ -96,7 +96,7 @@ esac
 chosen=$(grep -E -e "$pattern" "$tests/list") ||
 	die "-t matches none of: $(xargs <"$tests/list")"
 [ "$(id -u)" = 0 ] || die "the tests change perf's limits, so they need root. Use sudo."
-exists "$pmus/ibs_op" || grep -qs '[1-9]' "$pmus"/cpu*/caps/max_precise ||
+exists "$pmus/ibs_op" || grep -qw pebs /proc/cpuinfo ||
 	die "this machine has neither PEBS nor IBS; a virtual one seldom does. Try it under pmuvm."
 
 tee "$report" </dev/null 2>/dev/null || die "cannot write $report. Name another with -o."
