@@ -32,8 +32,11 @@ PERF_OPTIONS = ["WERROR=0", "PYTHON=/usr/bin/python3", "BUILD_BPF_SKEL=0", *(f"N
 # perf.data aligns nothing to more than 4 bytes, and perf calls through pointers of loose types.
 SANITIZERS = ("-O1 -g1 -fsanitize=address,undefined,fuzzer-no-link "
               "-fno-sanitize=alignment,function -fno-sanitize-recover=all")
-SANITIZED_OPTIONS = ["CC=ccache clang-19", "DEBUG=1",
-                     "CFLAGS_jitdump.o=-Wno-error=implicit-function-declaration"]
+SANITIZED_OPTIONS = [
+    "CC=ccache clang-19", "DEBUG=1",
+    # The base lacks a declaration in one file, and gives libc null with a length of 0 in others.
+    "CFLAGS_jitdump.o=-Wno-error=implicit-function-declaration",
+    *(f"CFLAGS_{name}.o=-fno-sanitize=nonnull-attribute" for name in ("maps",))]
 
 
 def environment() -> dict[str, str]:
@@ -179,7 +182,8 @@ def sanitized_perf() -> None:
         return {name: obj / name for name in ("perf", "perf-fuzz", "libperf-allocs.so")}
 
     packages.install("base", "perf", "fuzz")
-    cache.product("sanitized-perf", cache.digest(linux.key(in_perf), SANITIZERS), build, into)
+    cache.product("sanitized-perf", cache.digest(linux.key(in_perf), SANITIZERS, *SANITIZED_OPTIONS),
+                  build, into)
     cache.link(into / "source", linux.path / "tools/perf")
 
 

@@ -154,7 +154,8 @@ struct sample_value *sample_keys__values(struct hist_entry *he, struct perf_samp
 
 	memset(values, 0, nr_columns * sizeof(*values));
 	for (int i = 0; i < nr_columns; i++) {
-		columns[i].key->value(&columns[i], &ctx, &values[i]);
+		if (columns[i].key->value)
+			columns[i].key->value(&columns[i], &ctx, &values[i]);
 		/*
 		 * A row is shown or hidden as a whole, so under "-S f -s KEY" the
 		 * samples of other functions must not join those of f. A hierarchy
@@ -423,7 +424,7 @@ void sample_keys__fprintf(u64 fields, const struct sample_ctx *ctx, FILE *fp)
 		struct sample_value value = {};
 		char text[MAX_VALUE_LEN];
 
-		if (!(fields & sample_keys__script_field(key->name, false)))
+		if (!key->script || !(fields & sample_keys__script_field(key->name, false)))
 			continue;
 
 		if (key->fprintf) {
