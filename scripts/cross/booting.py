@@ -128,7 +128,8 @@ def against_stock(guest: Guest) -> list[Case]:
     stock = boot(guest, "stock-survey", survey, *stock_kernel(guest))
     difference = "\n".join(difflib.unified_diff(stock.stdout.splitlines(), ours.stdout.splitlines(),
                                                 "stock", "ours", lineterm="", n=0))
-    cases = [case("same ids, names and offsets as stock", trouble(ours) or trouble(stock) or difference or
+    cases = [case("same ids, names and offsets as stock",
+                  trouble(ours) or trouble(stock) or difference or
                   ("" if ": fetches " in ours.stdout else "no name was accepted"))]
 
     done = boot(guest, "stock-general_regs", [program(guest, "general_regs")], *stock_kernel(guest))

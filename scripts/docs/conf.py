@@ -5,7 +5,7 @@ root_doc = "tools/perf-precise/index"
 highlight_language = "none"
 html_show_copyright = False
 html_theme_options = {"page_width": "1100px"}
-man_pages = [
+man_pages: list[tuple[str, str, str, list[str], int]] = [
     ("tools/perf-precise/pmuvm", "pmuvm", "run a command on a model of PEBS or IBS", [], 1),
     ("tools/perf-precise/hardware", "perf-precise-check", "test precise sampling here", [], 1),
 ]

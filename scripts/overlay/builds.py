@@ -182,8 +182,8 @@ def sanitized_perf() -> None:
         return {name: obj / name for name in ("perf", "perf-fuzz", "libperf-allocs.so")}
 
     packages.install("base", "perf", "fuzz")
-    cache.product("sanitized-perf", cache.digest(linux.key(in_perf), SANITIZERS, *SANITIZED_OPTIONS),
-                  build, into)
+    key = cache.digest(linux.key(in_perf), SANITIZERS, *SANITIZED_OPTIONS)
+    cache.product("sanitized-perf", key, build, into)
     cache.link(into / "source", linux.path / "tools/perf")
 
 

@@ -63,13 +63,14 @@ def install() -> None:
     add_links(staged, with_perf=True)
     check_free([path.relative_to(staged) for directory in LINKED
                 for path in (staged / directory).iterdir()], target)
+    links: list[Command] = [["cp", "-P", *(staged / directory).iterdir(), target / directory]
+                            for directory in LINKED]
     change(target, [
         removal(target),
         ["install", "-d", *(path for part in (HOME.parent, *LINKED)
                             if not (path := target / part).exists()), target / HOME],
         ["cp", "-RPT", "--preserve=mode", staged / HOME, target / HOME],
-        *(["cp", "-P", *(staged / directory).iterdir(), target / directory]
-          for directory in LINKED)])
+        *links])
     say(f"  Installed perf, pmuvm and perf-precise-check in {target / 'bin'}")
 
 

@@ -62,7 +62,7 @@ describe_machine() {
 	return 0
 }
 
-record() {
+sample() {
 	"$home/bin/perf" "$@" -N -o "$scratch/perf.data" -- \
 		"$tests/overhead" -l $((samples * 1000)) &&
 		"$home/bin/perf" script -i "$scratch/perf.data" -F ip | grep -q .
@@ -115,8 +115,8 @@ else
 	echo "This kernel lacks the series, so only the benchmark runs." | tee -a "$report"
 fi
 section benchmark "$tests/overhead" -n "$samples"
-section "perf record" record record -e cycles:pp -I
-section "perf mem record" record mem record
+section "perf record" sample record -e cycles:pp -I
+section "perf mem record" sample mem record
 section "kernel warnings" new_warnings
 
 printf '\n%s\n' "${failed:+Failed: }${failed:-Nothing failed.}" | tee -a "$report"

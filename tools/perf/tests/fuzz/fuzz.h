@@ -40,7 +40,11 @@ struct fuzz_session {
 #define FUZZ_HEAP	0x2000
 #define FUZZ_MAP_SIZE	0x1000
 
+/* libFuzzer has no header for C. */
+int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*run)(const u8 *data, size_t size));
+
 /* main.c */
+int __wrap_main(int argc, char **argv);
 void fuzz__fail(const char *file, int line, const char *what) __attribute__((noreturn));
 /* The next @bytes, up to 8, as a number; zeros once the input has run out. */
 u64 fuzz__number(struct fuzz_input *in, size_t bytes);

@@ -9,9 +9,6 @@
 #include "symbol.h"
 #include "util.h"
 
-int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*run)(const u8 *data, size_t size));
-int __wrap_main(int argc, char **argv);
-
 static const struct parser {
 	const char	*name;
 	void		(*run)(struct fuzz_session *s, struct fuzz_input *in);

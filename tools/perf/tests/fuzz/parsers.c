@@ -24,7 +24,8 @@
 void fuzz_regs(struct fuzz_session *s __maybe_unused, struct fuzz_input *in)
 {
 	static const char * const arches[] = {
-		"x86", "arm", "arm64", "csky", "loongarch", "mips", "powerpc", "riscv64", "s390", "",
+		"x86", "arm", "arm64", "csky", "loongarch", "mips", "powerpc", "riscv64", "s390",
+		"unknown",
 	};
 	const char *arch = arches[fuzz__number(in, 1) % ARRAY_SIZE(arches)];
 	const struct reg_names *names = reg_names__for_arch(arch);

@@ -64,7 +64,7 @@ static void compare_with_rings(struct round *round, struct ledger *sum)
 			complain("a ledger does not add up to its %llu records", ledger.records);
 		if (s->unread ? s->seen > ledger.delivered :
 				s->seen != ledger.delivered || s->exact != ledger.exact)
-			complain("event %td: %llu samples read, %llu exact; its ledger says %llu and %llu",
+			complain("event %td: read %llu, %llu exact; the ledger has %llu, %llu",
 				 s - round->subjects, s->seen, s->exact, ledger.delivered,
 				 ledger.exact);
 	}
@@ -149,7 +149,7 @@ static void run_round(struct ledger *total)
 	}
 }
 
-static unsigned int number(const char *text)
+static unsigned int parse_count(const char *text)
 {
 	char *end;
 	unsigned long value = strtoul(text, &end, 10);
@@ -169,9 +169,14 @@ int main(int argc, char **argv)
 	int option;
 
 	while ((option = getopt(argc, argv, "s:r:t:")) != -1) {
-		if (option == '?')
+		if (option == 's')
+			seed = parse_count(optarg);
+		else if (option == 'r')
+			rounds = parse_count(optarg);
+		else if (option == 't')
+			seconds = parse_count(optarg);
+		else
 			ksft_exit_fail_msg("usage: stress [-s SEED] [-r ROUNDS] [-t SECONDS]\n");
-		*(option == 's' ? &seed : option == 'r' ? &rounds : &seconds) = number(optarg);
 	}
 	rounds = rounds ?: seconds ? UINT_MAX : DEFAULT_ROUNDS;
 

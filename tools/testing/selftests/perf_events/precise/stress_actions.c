@@ -144,7 +144,8 @@ static bool open_on(struct round *round, pid_t pid, int cpu, unsigned long flags
 	if (round->nr == MAX_EVENTS)
 		return false;
 
-	*s = (struct subject) { .event.attr = random_attr(), .pid = pid, .cpu = cpu, .flags = flags };
+	*s = (struct subject) { .pid = pid, .cpu = cpu, .flags = flags };
+	s->event.attr = random_attr();
 	s->event.fd = syscall(__NR_perf_event_open, &s->event.attr, pid, cpu, leader,
 			      flags | PERF_FLAG_FD_CLOEXEC);
 	if (s->event.fd < 0)
