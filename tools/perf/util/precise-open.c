@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <string.h>
+#include <linux/bitops.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "debug.h"
@@ -12,9 +13,11 @@
 #include "event.h"
 #include "evlist.h"
 #include "evsel.h"
+#include "perf_regs.h"
 #include "pmu.h"
 #include "pmus.h"
 #include "precise-open.h"
+#include "reg-names.h"
 
 /* The core events that AMD's driver hands to IBS when they are precise. */
 #define AMD_EVENT_CYCLES	0x76
@@ -236,6 +239,20 @@ static void evsel__name_timer(struct evsel *evsel)
 		evsel->name = NULL;
 }
 
+/* A bare -I asks for all that the CPU's PMU has, which is more than a timer or a probe has. */
+static bool evsel__shed_extended_regs(struct evsel *evsel)
+{
+	int first = reg_names__for_arch(perf_env__arch(NULL))->first_extended;
+	struct perf_event_attr *attr = &evsel->core.attr;
+
+	if (!first || !(attr->sample_regs_intr >> first) ||
+	    attr->sample_regs_intr != arch__intr_reg_mask())
+		return false;
+
+	attr->sample_regs_intr &= BIT_ULL(first) - 1;
+	return true;
+}
+
 /**
  * precise_open__fallback - evsel__fallback(), if allowed, and remembered
  * @evsel: an event that failed to open
@@ -256,6 +273,12 @@ bool precise_open__fallback(struct evsel *evsel, struct target *target, int err,
 	unsigned int best;
 	bool again;
 
+	if (err == EOPNOTSUPP && !info->asked && evsel__shed_extended_regs(evsel)) {
+		scnprintf(msg, size, "%s has no extended registers, so -I records the others.",
+			  evsel__name(evsel));
+		return true;
+	}
+	errno = err;
 	if (missing && must_be_precise(info))
 		return false;
 	if (err == EACCES && precise_conf.strict && precise_info__wanted(info))

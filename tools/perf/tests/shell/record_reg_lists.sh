@@ -1,6 +1,8 @@
 #!/bin/bash
 # perf record register lists
 # SPDX-License-Identifier: GPL-2.0
+# pmuvm: host
+# pmuvm: --cpu icelake
 
 [ "$(uname -m)" = x86_64 ] || exit 2
 # shellcheck source=lib/expect.sh
@@ -24,6 +26,7 @@ refused() {
 expect "assembler names" "SI DI" "$(names iregs --intr-regs=rdi,RSI)"
 expect "sigils and spaces" "AX IP R8" "$(names iregs --intr-regs='%eax, %rip r8')"
 expect "a second -I" "DX FLAGS" "$(names iregs -Irdx -Ieflags)"
+expect "a bare -I, for an event without XMM" 20 "$(names iregs -I | wc -w)"
 expect "user registers" "BP SP" "$(names uregs --user-regs=rsp --user-regs=fp)"
 
 perf record -q -N -o perf.data -e page-faults:u -c1 -Irip -- true
