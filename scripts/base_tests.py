@@ -33,17 +33,20 @@ def build() -> None:
 
 def suites(perf: Path) -> dict[str, str]:
     """Ours has more, so a suite's number differs between the two."""
-    listing = output(["sh", "-c", '"$0" test list 2>&1', perf])
+    # Not in the checkout, whose tools/perf/tests/shell it would take for its own.
+    listing = output(["sh", "-c", '"$0" test list 2>&1', perf], Path("/"))
     return {name: f"perf test {index}"
             for index, name in re.findall(r"^ *(\d+): (\D.*)$", listing, re.M)}
 
 
-def verdict(command: str, said: str, status: int) -> str:
+def verdicts(name: str, said: str, status: int) -> dict[str, str]:
+    """Of a program or a suite, and of each of its cases."""
+    words = {"Ok": "passed", "Skip": "skipped", "FAILED": "failed"}
+    cases = {f"{name} {case}".strip(): words[word] for case, word in
+             re.findall(r"^ *\d+(\.\d+)?: .*: (Ok|Skip|FAILED)", said, re.M)}
     if status in (124, 137):
-        return "timed out"
-    if command.startswith("perf "):
-        return "failed" if "FAILED!" in said else "passed" if ": Ok" in said else "skipped"
-    return {0: "passed", 4: "skipped"}.get(status, "failed")
+        return cases | {name: "timed out"}
+    return {name: {0: "passed", 4: "skipped"}.get(status, "failed")} | cases
 
 
 def run(kernel: str, tests: dict[str, str], seconds: int) -> dict[str, str]:
@@ -59,8 +62,8 @@ def run(kernel: str, tests: dict[str, str], seconds: int) -> dict[str, str]:
     found = re.findall(rf"(.*?){MARK} (\d+)", log.read_text(errors="replace"), re.S)
     if len(found) < len(tests) or (status and kernel == "ours"):
         raise Failure(f"the {kernel} guest warned or did not finish; see {log}")
-    return {name: verdict(command, said, int(code))
-            for (name, command), (said, code) in zip(tests.items(), found)}
+    return {case: verdict for name, (said, code) in zip(tests, found)
+            for case, verdict in verdicts(name, said, int(code)).items()}
 
 
 def compare() -> bool:
@@ -78,15 +81,16 @@ def compare() -> bool:
             lambda kernel, tests: run(kernel, {name: tests[name] for name in names}, seconds),
             ("stock", "ours"), (stock, ours))
 
-    for name in names:
+    after = dict.fromkeys(before, "timed out") | after
+    for name in before:
         if before[name] != after[name]:
             print(f"{name}: stock {before[name]}, ours {after[name]}")
     for kernel, results in ("stock", before), ("ours", after):
         tally = Counter(results.values())
         print(f"{kernel + ':':7}" + ", ".join(f"{tally[each]} {each}" for each in VERDICTS))
-    worse = sum(VERDICTS.index(after[name]) > VERDICTS.index(before[name]) for name in names)
+    worse = sum(VERDICTS.index(after[name]) > VERDICTS.index(before[name]) for name in before)
     print(f"{worse} worse on ours. The output is in build/logs/test-base-*.log")
-    return not worse
+    return not worse and "passed" in after.values()
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 """`make stress`: the stress selftest on a kernel with sanitizers, on each modelled CPU."""
 import random
 import re
+import shlex
 import subprocess
 import tempfile
 from pathlib import Path
@@ -37,8 +38,10 @@ def boot(cpu: str, faults: bool, seed: int, seconds: int) -> bool:
         command: list[str | Path] = [
             PMUVM, "--cpu", cpu, "--kernel", HOME / "bzImage", "--parallel", "--smp", "4",
             "--seed", str(seed), "--truth", "truth", *["--faults", str(FAULTS)] * faults,
-            "--console", log.with_suffix(".console"), "--", "sh", "-c", SCRIPT, "sh",
+            "--timeout", str(2 * seconds + 300), "--console", log.with_suffix(".console"),
+            "--", "sh", "-c", SCRIPT, "sh",
             cache.WORK / "selftests" / "stress", "-s", str(seed), "-t", str(seconds)]
+        print("$", shlex.join(map(str, command)), file=said, flush=True)
         status = subprocess.run(command, cwd=scratch, stdin=subprocess.DEVNULL, stdout=said,
                                 stderr=said, check=False).returncode
 

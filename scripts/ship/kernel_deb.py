@@ -14,9 +14,7 @@ from overlay.text import read, write
 
 from .deb import DEBS, version
 
-# A distribution's configuration names key files that only its own builders have. Left out,
-# the kernel makes a key of its own.
-FOREIGN_KEYS = re.compile(r"^CONFIG_(SYSTEM_(TRUSTED|REVOCATION)_KEYS|MODULE_SIG_KEY)=.*\n", re.M)
+KEY_FILE = re.compile(r'^CONFIG_(SYSTEM_(?:TRUSTED|REVOCATION)_KEYS|MODULE_SIG_KEY)="(.+)"\n', re.M)
 
 
 def running_config() -> Path:
@@ -43,10 +41,19 @@ def configuration() -> str:
     return text
 
 
+def keep_if_usable(option: re.Match[str]) -> str:
+    """A distribution's configuration names key files that only its own builders have."""
+    key = option[2]
+    if key.startswith("pkcs11:") or (key.startswith("/") and Path(key).exists()):
+        return option[0]
+    say(f"  {option[1]} is left at its default: {key} is not the whole path of a file here.")
+    return ""
+
+
 def configure(source: Path, name: str, text: str) -> Path:
     """Complete a whole configuration with the defaults; return the object directory."""
     with builds.building(source, name, "Configuring the kernel") as (job, obj):
-        write(obj / ".config", FOREIGN_KEYS.sub("", text))
+        write(obj / ".config", KEY_FILE.sub(keep_if_usable, text))
         job.run([*builds.kernel_make(source, obj), "ARCH=x86_64", "olddefconfig"],
                 env=builds.environment())
     if "CONFIG_PERF_EVENTS=y" not in read(obj / ".config").splitlines():

@@ -74,7 +74,7 @@ warning_count() {
 
 new_warnings() {
 	[ "$(warning_count)" = "$warnings" ] && return
-	dmesg --notime | sed -n '/cut here/,/end trace/p' | tail -n 200
+	dmesg | grep -Fvxf "$scratch/dmesg" | sed -n '/cut here/,/end trace/p' | tail -n 200
 	return 1
 }
 
@@ -93,6 +93,7 @@ done
 case $samples in
 '' | 0* | *[!0-9]*) die "-n $samples is not a positive number" ;;
 esac
+[ "$samples" -le 50000 ] 2>/dev/null || die "-n $samples is more than 50000"
 chosen=$(grep -E -e "$pattern" "$tests/list") ||
 	die "-t matches none of: $(xargs <"$tests/list")"
 [ "$(id -u)" = 0 ] || die "the tests change perf's limits, so they need root. Use sudo."
@@ -105,6 +106,7 @@ scratch=$(mktemp -d) || exit 2
 trap 'rm -rf "$scratch"' EXIT
 trap 'exit 130' INT TERM
 warnings=$(warning_count)
+dmesg >"$scratch/dmesg"
 
 section machine describe_machine
 if exists "$pmus"/*/caps/precise_regs; then

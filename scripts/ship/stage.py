@@ -71,6 +71,8 @@ def stage(prefix: Path, name: str) -> Path:
         copy(Path(__file__).with_name(f"{script}.sh"), home / "bin" / script)
     for module in (cache.REPO / "tools/testing/pmuvm/pmuvm").glob("*.py"):
         copy(module, home / "python/pmuvm" / module.name)
+    for reader in ("include/pmu-truth.h", "scripts/pmu_truth.py"):
+        copy(cache.REPO / "tools/testing/pmuvm/qemu" / reader, home / reader)
     (home / MAN1 / "perf-precise.1").symlink_to("perf.1")
     # Whatever the builder's umask, everyone is to use these.
     output(["chmod", "-R", "u+w,go=u-w", root])

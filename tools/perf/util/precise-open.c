@@ -188,6 +188,20 @@ int precise_obstacle__explain(enum precise_obstacle obstacle, const char *name,
 	return scnprintf(msg, size, "%s%s.\n%s", name, cause, advice);
 }
 
+/* A bare -I asks for all that the CPU's PMU has, which is more than a timer or a probe has. */
+static bool evsel__shed_extended_regs(struct evsel *evsel)
+{
+	int first = reg_names__for_arch(perf_env__arch(NULL))->first_extended;
+	struct perf_event_attr *attr = &evsel->core.attr;
+
+	if (!first || !(attr->sample_regs_intr >> first) ||
+	    attr->sample_regs_intr != arch__intr_reg_mask())
+		return false;
+
+	attr->sample_regs_intr &= BIT_ULL(first) - 1;
+	return true;
+}
+
 /**
  * precise_open__prepare - note what was asked of each event
  * @evlist: the events, configured but not yet opened
@@ -206,6 +220,11 @@ int precise_open__prepare(struct evlist *evlist)
 		info->known = true;
 		if (evsel->name)
 			strlcpy(info->asked_name, evsel->name, sizeof(info->asked_name));
+
+		/* Only PEBS has them here. Refused with EINVAL, perf would shed other features. */
+		if (!evsel->core.attr.precise_ip && !evsel->precise_max &&
+		    !strcmp(perf_env__arch(NULL), "x86"))
+			evsel__shed_extended_regs(evsel);
 
 		/* A group's :p also lands on members that take no samples. */
 		if (!evsel->core.attr.sample_period || evsel__is_dummy_event(evsel) ||
@@ -237,20 +256,6 @@ static void evsel__name_timer(struct evsel *evsel)
 
 	if (asprintf(&evsel->name, "%s%s", evsel__sw_names[attr->config], mode) < 0)
 		evsel->name = NULL;
-}
-
-/* A bare -I asks for all that the CPU's PMU has, which is more than a timer or a probe has. */
-static bool evsel__shed_extended_regs(struct evsel *evsel)
-{
-	int first = reg_names__for_arch(perf_env__arch(NULL))->first_extended;
-	struct perf_event_attr *attr = &evsel->core.attr;
-
-	if (!first || !(attr->sample_regs_intr >> first) ||
-	    attr->sample_regs_intr != arch__intr_reg_mask())
-		return false;
-
-	attr->sample_regs_intr &= BIT_ULL(first) - 1;
-	return true;
 }
 
 /**

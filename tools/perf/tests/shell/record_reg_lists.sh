@@ -27,6 +27,11 @@ expect "assembler names" "SI DI" "$(names iregs --intr-regs=rdi,RSI)"
 expect "sigils and spaces" "AX IP R8" "$(names iregs --intr-regs='%eax, %rip r8')"
 expect "a second -I" "DX FLAGS" "$(names iregs -Irdx -Ieflags)"
 expect "a bare -I, for an event without XMM" 20 "$(names iregs -I | wc -w)"
+if [ -n "${PMUVM_CPU-}" ]; then
+	perf record -q -N -o perf.data -e cycles -c 10007 -I -- true
+	expect "a bare -I, for cycles that are not precise" 20 \
+	       "$(perf script -F iregs | head -n 1 | grep -o ':0x' | wc -l)"
+fi
 expect "user registers" "BP SP" "$(names uregs --user-regs=rsp --user-regs=fp)"
 
 perf record -q -N -o perf.data -e page-faults:u -c1 -Irip -- true

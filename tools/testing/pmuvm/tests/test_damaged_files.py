@@ -78,7 +78,8 @@ class Damaged(unittest.TestCase):
         cuts = [0, 7, 60, self.start - 9, 8192, *(draw.randrange(self.end) for _ in range(26))]
         for i, cut in enumerate(cuts):
             with self.subTest(cut=cut, reader=(reader := READERS[i % len(READERS)])):
-                said = self.read(self.whole[:cut], reader)[1]
+                status, said = self.read(self.whole[:cut], reader)
+                self.assertNotEqual(status, 0)
                 self.assertRegex(said, "is cut short" if cut >= self.start else ".")
 
     def test_missing_features_get_a_warning(self):

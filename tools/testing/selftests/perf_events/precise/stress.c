@@ -111,14 +111,17 @@ static void compare_with_truth(const struct round *round, const struct truth *tr
 
 static void run_round(struct ledger *total)
 {
+	struct limits limits = limits_get();
 	struct round round = {};
 	struct ledger sum = {};
 	struct truth truth;
 
 	srandom(seed);
-	round.may_close = one_in(3);
-	/* Low enough to throttle, and to leave a slow kernel some time between interrupts. */
-	if (limit_sample_rate(2500 << below(4)) || (truth_available() && truth_begin(&truth)))
+	round.may_close = seed % 3 == 0;
+	limits.max_sample_rate = 2500 << below(4);
+	/* For each event. Without it, a kernel with sanitizers would never leave its interrupts. */
+	limits.cpu_time_percent = 5;
+	if (limits_set(&limits) || (truth_available() && truth_begin(&truth)))
 		complain("cannot set the sample rate, or open the truth log");
 
 	tasks_start();
@@ -198,8 +201,8 @@ int main(int argc, char **argv)
 		       total.delivered);
 	ksft_test_result(!complaints && total.delivered, "every ledger balances\n");
 
-	/* Elsewhere there may be no BPF, cgroup or hotplug, and a few rounds miss an action. */
-	if (covered || (machine.modelled && done >= DEFAULT_ROUNDS))
+	/* Elsewhere there may be no BPF, cgroup or hotplug, and other seeds may miss an action. */
+	if (covered || (machine.modelled && argc == 1))
 		ksft_test_result(covered, "every action took effect\n");
 	else
 		ksft_test_result_skip("every action took effect\n");

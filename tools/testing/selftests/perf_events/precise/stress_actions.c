@@ -290,7 +290,7 @@ static struct action {
 	ACTION(open_on_task, 20),
 	ACTION(open_on_cpu, 6),
 	ACTION(open_on_cgroup, 4),
-	ACTION(hotplug, 1),
+	ACTION(hotplug, 2),
 	ACTION(open_in_group, 20, true),
 	ACTION(close_running, 8, true),
 	ACTION(enable, 20, true),
