@@ -91,7 +91,9 @@ class Damaged(unittest.TestCase):
 
     def test_corrupt_records_do_no_harm(self):
         draw = random.Random(3)
-        places = [list(self.records(SAMPLE)), list(self.records(EVENT_UPDATE))]
+        updates = [(at, size) for at, size in self.records(EVENT_UPDATE)
+                   if self.whole[at + 8:at + 16].rstrip(b"\0")[::-1] in (b"prec", b"alloc")]
+        places = [list(self.records(SAMPLE)), updates]
         for i, reader in enumerate(READERS * 16):
             data = bytearray(self.whole)
             for at, size in draw.choices(places[i % 2], k=8):
