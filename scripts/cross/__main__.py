@@ -4,12 +4,12 @@ import os
 import sys
 
 from overlay import builds, packages, tree
-from overlay.command import run_target
+from overlay.command import run_target, switch
 from overlay.steps import Failure
 from runtests.report import tally
 from runtests.results import Case, Verdict
 
-from . import booting, compiling, guests
+from . import booting, compiling, guests, power
 from .targets import GUESTS, VARIANTS, Guest, Variant
 
 DEFAULT_GUEST = "ppc64le"
@@ -79,6 +79,8 @@ def test(chosen: list[Guest], stock: bool) -> bool:
         cases += show(f"{guest.name}: its recording, read here", booting.foreign_recording(guest))
         if stock:
             cases += show(f"{guest.name}: against the stock kernel", booting.against_stock(guest))
+        if stock and guest.name == "ppc64le":
+            cases += show(f"{guest.name}: the PMU's registers", power.pmu_registers(guest))
 
     print("\nThe guests' output is in build/logs/cross")
     print(tally(cases))
@@ -86,7 +88,7 @@ def test(chosen: list[Guest], stock: bool) -> bool:
 
 
 def main(command: str) -> bool:
-    chosen, stock = chosen_guests(), os.environ.get("STOCK", "") not in ("", "0")
+    chosen, stock = chosen_guests(), switch("STOCK")
     if command == "build":
         build(chosen, stock)
         return True

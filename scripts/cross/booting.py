@@ -75,6 +75,13 @@ def selftest_and_kunit(guest: Guest) -> list[Case]:
     return cases
 
 
+def registers_at(ip: int, listing: str) -> list[dict[str, int]]:
+    """The samples at `ip`, from perf script's lines of an ip and registers."""
+    return [{name.lower(): int(value, 16)
+             for name, value in re.findall(r"(\w+):(0x[0-9a-f]+)", line)}
+            for line in listing.splitlines() if line.split()[:1] == [f"{ip:x}"]]
+
+
 def foreign_recording(guest: Guest) -> list[Case]:
     """The host's perf names the registers of a file that the guest's perf recorded."""
     (directory(guest) / "perf.data").unlink(missing_ok=True)
@@ -90,9 +97,7 @@ def foreign_recording(guest: Guest) -> list[Case]:
     perf, cases = cache.WORK / "bin" / "perf", []
     for field in ("iregs", "uregs", "pmiregs"):
         done = run(guest, field, [perf, "script", "-f", "-i", "perf.data", "-F", f"ip,{field}"])
-        samples = [{name.lower(): int(value, 16)
-                    for name, value in re.findall(r"(\w+):(0x[0-9a-f]+)", line)}
-                   for line in done.stdout.splitlines() if line.split()[:1] == [f"{loop:x}"]]
+        samples = registers_at(loop, done.stdout)
         wrong = {name for sample in samples for name in planted
                  if sample.get(name) != planted[name]}
         cases.append(case(f"perf script -F {field}", trouble(done) or (

@@ -165,3 +165,14 @@ def qemu() -> Path:
 def meson() -> Path:
     """Python packages holding a meson that is new enough for QEMU; Debian 12's is not."""
     return obtain("meson", fetch_meson) / "usr/lib/python3/dist-packages"
+
+
+def fetch_power_emulator(job: Step, scratch: Path, tree: Path) -> None:
+    fetch_package(job, scratch, [("deb", "Debian", "bookworm-backports")], "qemu-system-ppc", tree)
+    # It looks for its firmware beside itself; that of the installed version will do.
+    (tree / "usr/share/qemu").symlink_to("/usr/share/qemu")
+
+
+def power_emulator() -> Path:
+    """A directory with QEMU 10's qemu-system-ppc64. The PMU of Debian 12's never interrupts."""
+    return obtain("qemu-system-ppc", fetch_power_emulator) / "usr/bin"
