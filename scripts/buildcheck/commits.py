@@ -4,7 +4,6 @@
 Linking every commit would take hours. Instead, no commit may use a symbol that only a
 later one defines.
 """
-import os
 import re
 import shutil
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from pathlib import Path
 from cross.compiling import make_for
 from cross.targets import VARIANTS
 from overlay import builds, cache, packages, tree
+from overlay.command import number
 from overlay.export import export, identity
 from overlay.steps import Failure, output, say, step
 from overlay.text import read
@@ -23,6 +23,12 @@ SOURCE = HOME / "linux"
 # What stands in for a header, which cannot be compiled alone.
 KERNEL_USER = "kernel/events/core.c"
 PERF_USER = "tools/perf/util/evsel.c"
+
+# Generic code comes a commit before the architecture that selects it.
+NOT_YET_SELECTED = [f"CFLAGS_{name}.o=-DCONFIG_{option}=1" for option, names in {
+    "GENERIC_REGS_TABLE": "regs_table regs_table_kunit",
+    "PERF_CAPTURE": "batch batch_test capture layout ledger pace",
+}.items() for name in names.split()]
 
 
 @dataclass
@@ -68,7 +74,8 @@ def compile_kernel(commit: Commit, names: list[str]) -> None:
         if directory == "arch/x86/":
             targets = targets or objects_for([KERNEL_USER])
             obj = builds.kbuild(SOURCE, "x86_64", [builds.X86_CONFIG, builds.OUR_CONFIG], targets,
-                                ["ARCH=x86_64"], f"  {len(targets)} files of the kernel")
+                                ["ARCH=x86_64", *NOT_YET_SELECTED],
+                                f"  {len(targets)} files of the kernel")
             commit.note([obj / target for target in targets])
         elif variant:
             make_for(variant, SOURCE, targets, f"  {len(targets)} files")
@@ -116,15 +123,13 @@ def check() -> None:
     packages.install("base", "kernel", "perf", "cross")
     linux = builds.assembled_linux()
     count = export(linux, cache.WORK / "series")
-    first = os.environ.get("FROM") or "1"
-    if not first.isdecimal() or not 1 <= int(first) <= count:
-        raise Failure(f"FROM={first} is not a patch's number, from 1 to {count}.")
+    first = number("FROM", 1, 1, count)
 
     start_from(linux.base)
     commits = [Commit(mail) for mail in sorted((cache.WORK / "series").glob("*.patch"))]
-    for number, commit in enumerate(commits, 1):
+    for index, commit in enumerate(commits, 1):
         git("am", commit.mail)
-        if number >= int(first):
+        if index >= first:
             say(commit.mail.name)
             compile_commit(commit)
     check_order(commits, linux)
