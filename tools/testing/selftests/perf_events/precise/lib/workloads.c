@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -7,6 +8,21 @@
 
 #define LINE_WORDS	(64 / sizeof(void *))
 #define HUGE_PAGE	(2UL << 20)
+
+/*
+ * A task switch reprograms the counters, and some CPUs' errata then lengthen a
+ * period that had nearly run out. That would move every later sample.
+ */
+__u64 planted_window(__u64 iterations)
+{
+	struct sched_param realtime = { .sched_priority = 1 }, ordinary = {};
+	__u64 sp;
+
+	sched_setscheduler(0, SCHED_FIFO, &realtime);
+	sp = planted_loop(iterations, 0);
+	sched_setscheduler(0, SCHED_OTHER, &ordinary);
+	return sp;
+}
 
 __u64 planted_ip(int step)
 {

@@ -40,12 +40,10 @@ __u64 planted_loop(__u64 iterations, __u64 tag);
 
 /*
  * The same, with all the events that this thread opened enabled just before
- * the loop and disabled just after it. The tag is 0.
+ * the loop and disabled just after it. The tag is 0. If the caller is root, no
+ * ordinary task interrupts it.
  */
-static inline __u64 planted_window(__u64 iterations)
-{
-	return planted_loop(iterations, 0);
-}
+__u64 planted_window(__u64 iterations);
 
 /* How many user-mode instructions the events of a planted_window() see. */
 static inline __u64 window_instructions(__u64 iterations)
