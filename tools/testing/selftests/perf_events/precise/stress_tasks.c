@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tasks that are sampled: they compute, fault, sleep, move, fork and run a 32-bit program. */
-#include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "lib/workloads.h"
 #include "stress.h"
 
-#define CGROUP_ROOT	"/sys/fs/cgroup"
 #define CGROUP		CGROUP_ROOT "/precise-stress"
-#define PROCS		"/cgroup.procs"
 
 int nr_cpus;
 int cgroup_fd = -1;
@@ -69,7 +65,7 @@ static void work_a_little(void)
 		break;
 	case 4:
 		if (cgroup_fd >= 0)
-			write_number(one_in(3) ? CGROUP_ROOT PROCS : CGROUP PROCS, 0);
+			write_number(one_in(3) ? CGROUP_ROOT CGROUP_PROCS : CGROUP CGROUP_PROCS, 0);
 		break;
 	default:
 		compute();
@@ -86,10 +82,7 @@ void tasks_prepare(void)
 	if (stopping == MAP_FAILED || page == MAP_FAILED)
 		ksft_exit_fail_perror("mmap");
 
-	if (!access(CGROUP_ROOT PROCS, F_OK)) {
-		mkdir(CGROUP, 0755);
-		cgroup_fd = open(CGROUP, O_RDONLY | O_CLOEXEC);
-	}
+	cgroup_fd = cgroup_open(CGROUP);
 }
 
 void tasks_start(void)

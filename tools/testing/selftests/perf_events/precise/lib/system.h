@@ -12,6 +12,8 @@
 
 #define PMU_DIR		"/sys/bus/event_source/devices/"
 #define SYSCTL_DIR	"/proc/sys/kernel/"
+#define CGROUP_ROOT	"/sys/fs/cgroup"
+#define CGROUP_PROCS	"/cgroup.procs"
 
 /* The kernel's limits on sampling, which a test may move and must put back. */
 struct limits {
@@ -39,6 +41,9 @@ int limit_sample_rate(long rate);
 
 /* Moves the calling thread to @cpu, for good. */
 int pin_to_cpu(int cpu);
+
+/* Makes the cgroup at @path if need be. Returns a descriptor of it, or -1. */
+int cgroup_open(const char *path);
 
 /* Gives up root, for good. */
 int become_nobody(void);
