@@ -206,7 +206,9 @@ class Files(Case):
 
 class Endings(Case):
     def test_ctrl_c_lets_the_command_finish(self):
-        process = self.waiting_guest("trap 'echo caught; exit 3' INT; echo ready; sleep 1000")
+        # The sleeper itself says when, or the signal could come before it exists.
+        process = self.waiting_guest("trap 'echo caught; exit 3' INT; "
+                                     "(echo ready; exec sleep 1000); exit 4")
         emulator = emulator_of(process)
         process.send_signal(signal.SIGINT)
         self.assertEqual((process.wait(PATIENCE), process.stdout.read()), (3, b"caught\n"))
