@@ -51,13 +51,18 @@ measure() {
 # A prime, so that the samples fall on every instruction of the loop alike.
 period=10007
 
+# IBS also counts the kernel's cycles, so its samples fall at random all the same. Over
+# 1,100 of them, this many per mille are four standard deviations of a share of 12%.
+chance=0
+[ ! -d /sys/bus/event_source/devices/ibs_op ] || chance=40
+
 # The same event without precision sets the standard.
 measure cycles:u "$period" fp
 plain_false=$false plain_depth=$depth
 measure cycles:upp "$(precise_period "$period")" fp
 expect "frame pointers: chains start at the exact ip" 0 "$astray"
-expect_that "frame pointers: false pairs" "$false <= $plain_false + 10"
-expect_that "frame pointers: depth" "$depth * 100 >= $plain_depth * 97"
+expect_that "frame pointers: false pairs" "$false <= $plain_false + 10 + $chance"
+expect_that "frame pointers: depth" "$depth * 100 >= $plain_depth * (97 - $chance / 20)"
 
 if perf version --build-options | grep -Eq '(dwarf-unwind|libunwind): \[ *on'; then
 	measure cycles:upp "$(precise_period "$period")" dwarf,512
