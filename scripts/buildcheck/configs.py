@@ -6,7 +6,7 @@ from functools import partial
 
 from cross.compiling import make_for
 from cross.guests import check_options
-from cross.targets import QUICK_FLAGS, VARIANTS
+from cross.targets import VARIANTS
 from overlay import builds, packages, sources
 from overlay.steps import Failure, say
 from overlay.text import read, write
@@ -28,7 +28,7 @@ def link(name: str, options: str) -> None:
     fragment = builds.objects(source, "small") / "variant.config"
     write(fragment, "".join(f"CONFIG_{option}=y\n" for option in f"{SMALL} {options}".split()))
     obj = builds.kbuild(source, "small", [fragment], ["vmlinux"],
-                        ["ARCH=x86_64", f"KCFLAGS={QUICK_FLAGS} -Werror"], f"Building {name}")
+                        ["ARCH=x86_64", "KCFLAGS=-Werror"], f"Building {name}")
     check_options(obj)
     for vendor in ("CPU_SUP_INTEL", "CPU_SUP_AMD"):
         if (f"CONFIG_{vendor}=y" in read(obj / ".config")) != (vendor in options):
