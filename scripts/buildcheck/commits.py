@@ -25,9 +25,9 @@ KERNEL_USER = "kernel/events/core.c"
 PERF_USER = "tools/perf/util/evsel.c"
 
 # Generic code comes a commit before the architecture that selects it.
-NOT_YET_SELECTED = [f"CFLAGS_{name}.o=-DCONFIG_{option}=1" for option, names in {
-    "GENERIC_REGS_TABLE": "regs_table regs_table_kunit",
-    "PERF_CAPTURE": "batch batch_test capture layout ledger pace",
+NOT_YET_SELECTED = [f"CFLAGS_{name}.o={flags}" for flags, names in {
+    "-DCONFIG_GENERIC_REGS_TABLE=1 -DCONFIG_REGS_TABLE_KUNIT_TEST=1": "regs_table regs_table_kunit",
+    "-DCONFIG_PERF_CAPTURE=1": "batch batch_test capture layout ledger pace",
 }.items() for name in names.split()]
 
 
