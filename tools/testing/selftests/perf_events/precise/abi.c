@@ -264,6 +264,27 @@ TEST(exact_only_drops_what_is_inexact_and_no_more)
 	EXPECT_NEAR(MANY_RECORDS, ledger.lost[PERF_LOST_INEXACT], noise(MANY_RECORDS));
 }
 
+TEST(a_group_is_sampled_whole_while_siblings_come_and_go)
+{
+	struct perf_event_attr dummy = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, 0);
+	struct perf_event_attr attr = instructions_attr(4099);
+	struct event leader, sibling;
+	struct recording rec = {};
+
+	attr.exclude_kernel = 0;
+	attr.sample_type |= PERF_SAMPLE_READ;
+	attr.read_format = PERF_FORMAT_GROUP;
+	ASSERT_OK(event_open_self(&leader, &attr, RING_PAGES));
+	ASSERT_OK(event_enable(&leader));
+
+	for (int i = 0; i < 300; i++) {
+		ASSERT_OK(event_open(&sibling, &dummy, 0, -1, &leader));
+		event_close(&sibling);
+		ASSERT_OK(recording_read(&rec, &leader));
+	}
+	EXPECT_GT(rec.nr, 100);
+}
+
 int main(int argc, char **argv)
 {
 	precise_probe();

@@ -180,8 +180,12 @@ static int add_sample(struct recording *rec, const struct event *event,
 		rec->capacity = capacity;
 	}
 
-	if (!parse_sample(&rec->samples[rec->nr], event, header))
+	if (!parse_sample(&rec->samples[rec->nr], event, header)) {
+		fprintf(stderr, "# sample_type %#llx, read_format %#llx\n",
+			(unsigned long long)event->attr.sample_type,
+			(unsigned long long)event->attr.read_format);
 		return malformed(header, "it does not have the layout of its sample_type");
+	}
 	rec->nr++;
 	return 0;
 }
