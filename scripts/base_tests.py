@@ -46,6 +46,9 @@ def verdicts(name: str, said: str, status: int) -> dict[str, str]:
              re.findall(r"^ *\d+(\.\d+)?: .*: (Ok|Skip|FAILED)", said, re.M)}
     if status in (124, 137):
         return cases | {name: "timed out"}
+    # perf test can exit with 0 without having run anything.
+    if not said.strip():
+        return {name: "failed"}
     return {name: {0: "passed", 4: "skipped"}.get(status, "failed")} | cases
 
 
