@@ -38,8 +38,10 @@ def link(name: str, options: str) -> None:
 def link_variant(name: str) -> None:
     """`make cross` only compiles the touched files of these."""
     packages.install("cross")
+    # The base has W=1 warnings of its own, and powerpc makes them errors.
     make_for(next(variant for variant in VARIANTS if variant.name == name),
-             builds.assembled_linux().path, ["vmlinux"], "Building the kernel")
+             builds.assembled_linux().path, ["vmlinux"], "Building the kernel",
+             extra_warnings=False)
 
 
 def debian() -> None:

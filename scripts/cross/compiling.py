@@ -49,15 +49,18 @@ def perf_symbols(variant: Variant, objects: list[Path]) -> list[str]:
     return [name for name in needed.split() if re.search("perf|sier|pmc", name, re.I)]
 
 
-def make_for(variant: Variant, source: Path, targets: list[str], verb: str) -> Path:
+def make_for(variant: Variant, source: Path, targets: list[str], verb: str,
+             extra_warnings: bool = True) -> Path:
     """Return the object directory."""
     name = f"compile-{variant.name}"
     fragment = builds.objects(source, name) / "variant.config"
     options = f"{variant.options} {WITH_PERF if variant.perf else ''}".split()
     write(fragment, "".join(f"CONFIG_{option}=y\n" for option in options))
     flags = [] if variant.tools.prefix is None else [f"KCFLAGS={QUICK_FLAGS}"]
+    if extra_warnings:
+        flags.append("W=1")
     return builds.kbuild(source, name, [fragment], targets,
-                         [*variant.tools.arguments(), "W=1", *flags], f"{verb} for {variant.name}")
+                         [*variant.tools.arguments(), *flags], f"{verb} for {variant.name}")
 
 
 def compile_variant(variant: Variant, linux: tree.Tree) -> int:
