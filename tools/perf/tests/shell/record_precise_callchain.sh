@@ -11,14 +11,14 @@
 . "$(dirname "$0")/lib/regs.sh"
 need_precise_samples
 
-# measure EVENT PERIOD CALL_GRAPH: over the samples that lie in the tree, sets
+# measure EVENT PERIOD CALL_GRAPH [WRAPPER...]: over the samples that lie in the tree, sets
 #   samples
 #   false     per mille with a pair of caller and callee that never existed
 #   astray    how many chains do not start at the sample's ip
 #   shallow   per mille that do not reach main()
 #   depth     frames per 100 chains, less the marker and the exact ip before it
 measure() {
-	record_sample call_tree -e "$1" -c "$2" -m 256 --call-graph "$3"
+	record_sample call_tree -e "$1" -c "$2" -m 256 --call-graph "$3" "${@:4}"
 	perf script -G -F ip,sym >ips
 	perf script --no-inline -F tid,ip,sym >chains
 	read -r samples false astray shallow depth < <(awk '
@@ -51,18 +51,19 @@ measure() {
 # A prime, so that the samples fall on every instruction of the loop alike.
 period=10007
 
-# IBS also counts the kernel's cycles, so its samples fall at random all the same. Over
-# 1,100 of them, this many per mille are four standard deviations of a share of 12%.
-chance=0
-[ ! -d /sys/bus/event_source/devices/ibs_op ] || chance=40
+# IBS also counts the kernel's cycles, so its samples fall at random all the same. It takes
+# 12 runs for chance to move a share of 12% by well under a point.
+repeat=()
+# shellcheck disable=SC2016
+[ ! -d /sys/bus/event_source/devices/ibs_op ] || repeat=(bash -c 'for _ in {1..12}; do "$0"; done')
 
 # The same event without precision sets the standard.
 measure cycles:u "$period" fp
 plain_false=$false plain_depth=$depth
-measure cycles:upp "$(precise_period "$period")" fp
+measure cycles:upp "$(precise_period "$period")" fp "${repeat[@]}"
 expect "frame pointers: chains start at the exact ip" 0 "$astray"
-expect_that "frame pointers: false pairs" "$false <= $plain_false + 10 + $chance"
-expect_that "frame pointers: depth" "$depth * 100 >= $plain_depth * (97 - $chance / 20)"
+expect_that "frame pointers: false pairs" "$false <= $plain_false + 10"
+expect_that "frame pointers: depth" "$depth * 100 >= $plain_depth * 97"
 
 if perf version --build-options | grep -Eq '(dwarf-unwind|libunwind): \[ *on'; then
 	measure cycles:upp "$(precise_period "$period")" dwarf,512
