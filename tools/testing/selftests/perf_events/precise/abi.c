@@ -8,6 +8,8 @@
 // pmuvm: --cpu sapphirerapids --truth
 // pmuvm: --cpu zen2 --truth
 // pmuvm: --cpu zen4 --truth
+#include <sys/mman.h>
+
 #include "precise.h"
 
 #define CLOCK_PERIOD	50000	/* nanoseconds */
@@ -283,6 +285,36 @@ TEST(a_group_is_sampled_whole_while_siblings_come_and_go)
 		ASSERT_OK(recording_read(&rec, &leader));
 	}
 	EXPECT_GT(rec.nr, 100);
+}
+
+TEST(a_sample_is_whole_when_there_is_no_stack_to_dump)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, 1);
+	char *page = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	unsigned long no_stack = 0;
+	struct recording rec = {};
+	struct event event;
+	int found = 0;
+
+	ASSERT_NE(MAP_FAILED, page);
+	attr.sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_STACK_USER | PERF_SAMPLE_REGS_INTR;
+	attr.sample_stack_user = 64;
+	attr.sample_regs_intr = REG(SP);
+	ASSERT_OK(event_open_self(&event, &attr, RING_PAGES));
+	ASSERT_OK(event_enable(&event));
+	asm volatile("xchg %0, %%rsp; movb $1, (%1); xchg %0, %%rsp"
+		     : "+&r" (no_stack) : "r" (page) : "memory");
+	ASSERT_OK(event_disable(&event));
+
+	ASSERT_OK(recording_read(&rec, &event));
+	for_each_sample(s, &rec) {
+		if (s->addr != (unsigned long)page)
+			continue;
+		found++;
+		EXPECT_EQ(0, s->stack_size);
+		EXPECT_EQ(PERF_SAMPLE_REGS_ABI_64, s->intr.abi);
+	}
+	EXPECT_EQ(1, found);
 }
 
 int main(int argc, char **argv)
