@@ -69,17 +69,13 @@ TEST_F(faults, the_model_does_misbehave)
 TEST_F(faults, every_good_record_is_delivered_in_order)
 {
 	const struct sample *s = self->rec.samples, *end = s + self->rec.nr;
-	size_t missing = 0;
 
 	ASSERT_GT(self->rec.nr, RECORDS / 4);
 	for_each_truth(t, &self->truth, self->type) {
 		if (t->flags & TRUTH_F_BAD_SIZE)
 			continue;
-		if (s == end) {
-			missing++;
-			continue;
-		}
 
+		ASSERT_LT(s, end);
 		if (sample_is_exact(s))
 			ASSERT_EQ(t->ip, s->ip);
 		if (machine.pebs && sample_position(s))
@@ -87,7 +83,6 @@ TEST_F(faults, every_good_record_is_delivered_in_order)
 		s++;
 	}
 	EXPECT_TRUE(s == end);
-	EXPECT_EQ(truth_count_erased(&self->truth), missing);
 }
 
 TEST_F(faults, every_bad_record_is_counted_and_reported)

@@ -29,6 +29,7 @@ FIXTURE(ibs) {
 	struct event event;
 	struct recording rec;
 	struct truth truth;
+	size_t stops;
 	void *page;
 };
 
@@ -71,10 +72,15 @@ static void finish(struct __test_metadata *_metadata, FIXTURE_DATA(ibs) * self)
 /* Samples a loop that spends about as long in the kernel as in user mode. */
 static void record(struct __test_metadata *_metadata, FIXTURE_DATA(ibs) * self)
 {
+	size_t switches;
+
 	ASSERT_OK(event_open_self(&self->event, &self->attr, RING_PAGES));
+	switches = task_switches();
 	ASSERT_OK(event_enable(&self->event));
 	while (event_count(&self->event) < SAMPLES * IBS_PERIOD)
 		entry_loop(5, self->page, 400);
+	ASSERT_OK(event_disable(&self->event));
+	self->stops = task_switches() - switches + 1;
 	finish(_metadata, self);
 	ASSERT_GT(self->rec.nr, SAMPLES / 10);
 }
@@ -109,9 +115,6 @@ static void check_exact_samples(struct __test_metadata *_metadata, FIXTURE_DATA(
 			continue;
 		while (s < end && !sample_is_exact(s))
 			s++;
-		/* IBS may have tagged one more op as it was being stopped. */
-		if (s == end && !truth_next(&self->truth, t, self->type))
-			break;
 		ASSERT_LT(s, end);
 		ASSERT_EQ(t->ip, s->ip)
 			TH_LOG("entry %lu of the log", t->seq);
@@ -124,26 +127,30 @@ static void check_exact_samples(struct __test_metadata *_metadata, FIXTURE_DATA(
 static void check_all_samples(struct __test_metadata *_metadata, FIXTURE_DATA(ibs) * self)
 {
 	const struct pmu_truth *t = NULL;
-	size_t inexact = 0;
+	size_t inexact = 0, by_stop = 0;
 
-	EXPECT_NEAR(truth_count(&self->truth, self->type, ANY_COUNTER), self->rec.nr, 1);
+	EXPECT_EQ(truth_count(&self->truth, self->type, ANY_COUNTER), self->rec.nr);
 	for_each_sample(s, &self->rec) {
 		const struct pmu_truth *source;
 
 		t = truth_next(&self->truth, t, self->type);
 		ASSERT_NE(NULL, t);
-		/* The last may have been taken by the stop, and have no interrupt's ip either. */
-		if (!rip_is_valid(t) && s == &self->rec.samples[self->rec.nr - 1])
-			break;
-		source = rip_is_valid(t) ? t : truth_interrupt(&self->truth, t);
-		ASSERT_NE(NULL, source);
 		ASSERT_EQ(rip_is_valid(t), sample_is_exact(s));
+		source = rip_is_valid(t) ? t : truth_interrupt(&self->truth, t);
+		/* A sample that a stop took has had no interrupt to give it an ip. */
+		if (source != t && !t->cpl && (!source || source->ip != s->ip)) {
+			ASSERT_EQ(PERF_RECORD_MISC_KERNEL, sample_mode(s));
+			by_stop++;
+			continue;
+		}
+		ASSERT_NE(NULL, source);
 		ASSERT_EQ(source->ip, s->ip);
 		ASSERT_EQ(source->cpl ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL,
 			  sample_mode(s));
 		inexact += !sample_is_exact(s);
 	}
 	EXPECT_EQ(self->type == TRUTH_IBS_OP, inexact > 0);
+	EXPECT_LE(by_stop, self->stops);
 }
 
 TEST_F(ibs, level_one_delivers_all_and_flags_the_exact)
@@ -243,7 +250,7 @@ TEST_F(ibs, nobody_can_profile_their_own_process)
 TEST_F(ibs, registers_are_labelled_as_the_interrupts)
 {
 	struct ledger ledger;
-	size_t apart = 0;
+	size_t apart = 0, by_stop = 0;
 
 	EXPECT_EQ(REG(IP), machine_cap("precise_regs"));
 	self->attr.sample_type |= PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_REGS_PMI;
@@ -254,14 +261,18 @@ TEST_F(ibs, registers_are_labelled_as_the_interrupts)
 
 	for_each_sample(s, &self->rec) {
 		ASSERT_EQ(s->ip, sample_reg(&s->intr, PERF_REG_X86_IP));
-		if (!s->pmi.abi && s == &self->rec.samples[self->rec.nr - 1])
-			break;
+		if (!s->pmi.abi) {
+			ASSERT_EQ(PERF_RECORD_MISC_KERNEL, sample_mode(s));
+			by_stop++;
+			continue;
+		}
 		ASSERT_EQ(PERF_SAMPLE_REGS_ABI_64, s->pmi.abi);
 		for_each_reg(id, REGS_PEBS & ~REG(IP))
 			ASSERT_EQ(sample_reg(&s->pmi, id), sample_reg(&s->intr, id));
 		apart += s->ip != sample_reg(&s->pmi, PERF_REG_X86_IP);
 	}
 	EXPECT_GT(apart, self->rec.nr / 4);
+	EXPECT_LE(by_stop, self->stops);
 }
 
 static const __u64 *raw_registers(const struct sample *s)

@@ -226,8 +226,7 @@ TEST_F(chase, samples_equal_the_truth_log)
 	ASSERT_OK(truth_begin(&truth));
 	record_chase(_metadata, self);
 	ASSERT_OK(truth_end(&truth));
-	/* IBS may have tagged one more op as it was being stopped. */
-	EXPECT_NEAR(truth_count(&truth, type, ANY_COUNTER), self->rec.nr, machine.ibs);
+	EXPECT_EQ(truth_count(&truth, type, ANY_COUNTER), self->rec.nr);
 
 	for_each_sample(s, &self->rec) {
 		t = truth_next(&truth, t, type);

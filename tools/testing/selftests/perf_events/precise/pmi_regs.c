@@ -17,7 +17,6 @@
 #define RECORDS		200
 #define LONG_PERIOD	4999	/* longer than any skid */
 #define STACK_BYTES	64
-#define STOPS		2	/* in a run: the last, and perhaps a switch of tasks */
 
 FIXTURE(both_sets) {
 	struct perf_event_attr attr;
@@ -25,6 +24,7 @@ FIXTURE(both_sets) {
 	struct event event;
 	struct recording rec;
 	struct truth truth;
+	size_t stops;
 };
 
 FIXTURE_SETUP(both_sets)
@@ -44,11 +44,13 @@ static void record(struct __test_metadata *_metadata, FIXTURE_DATA(both_sets) * 
 		   bool enter_kernel)
 {
 	void *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	size_t switches;
 
 	ASSERT_OK(event_open_self(&self->event, &self->attr, RING_PAGES));
 	if (truth_available())
 		ASSERT_OK(truth_begin(&self->truth));
 
+	switches = task_switches();
 	if (enter_kernel) {
 		ASSERT_OK(event_enable(&self->event));
 		entry_loop(RECORDS / 2, page, 200);
@@ -56,6 +58,7 @@ static void record(struct __test_metadata *_metadata, FIXTURE_DATA(both_sets) * 
 	} else {
 		self->run.sp = planted_window(self->run.iterations);
 	}
+	self->stops = task_switches() - switches + 1;
 
 	if (truth_available())
 		ASSERT_OK(truth_end(&self->truth));
@@ -95,8 +98,7 @@ static size_t check_against_truth(struct __test_metadata *_metadata, FIXTURE_DAT
 	const struct pmu_truth *t = NULL, *nmi, *claimed = NULL;
 	size_t with_pmi = 0;
 
-	/* IBS may have tagged one more op as it was being stopped. */
-	EXPECT_NEAR(truth_count(&self->truth, type, ANY_COUNTER), self->rec.nr, machine.ibs);
+	EXPECT_EQ(truth_count(&self->truth, type, ANY_COUNTER), self->rec.nr);
 
 	for_each_sample(s, &self->rec) {
 		t = truth_next(&self->truth, t, type);
@@ -139,7 +141,7 @@ TEST_F(both_sets, equal_the_truth_log_in_the_kernel_too)
 	NEED_TRUTH();
 	self->attr.exclude_kernel = 0;
 	record(_metadata, self, true);
-	EXPECT_GE(check_against_truth(_metadata, self), self->rec.nr - STOPS);
+	EXPECT_GE(check_against_truth(_metadata, self), self->rec.nr - self->stops);
 
 	for_each_sample(s, &self->rec) {
 		crossed += s->pmi.abi && is_kernel_address(s->ip) !=
@@ -158,7 +160,7 @@ TEST_F(both_sets, no_two_records_claim_one_interrupt)
 	self->run.iterations = iterations_for(RECORDS, self->attr.sample_period);
 	record(_metadata, self, false);
 	EXPECT_NEAR(truth_count(&self->truth, TRUTH_INTERRUPT, ANY_COUNTER),
-		    check_against_truth(_metadata, self), STOPS);
+		    check_against_truth(_metadata, self), self->stops);
 }
 
 static __u64 position_of(const struct sample_regs *regs)

@@ -11,6 +11,7 @@
 #include <asm/processor-flags.h>
 #include <linux/const.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #include "../../kselftest_harness.h"
 #include "lib/machine.h"
@@ -105,6 +106,15 @@ static inline __u64 noise(__u64 number)
 	return machine.modelled ? 0 : number / 20;
 }
 
+/* Each stops this thread's events, and a stop may take a sample before its interrupt has come. */
+static inline size_t task_switches(void)
+{
+	struct rusage usage = {};
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nvcsw + usage.ru_nivcsw;
+}
+
 /* Where in planted_loop() a PEBS sample of planted_attr() was taken; 0 if elsewhere. */
 static inline __u64 sample_position(const struct sample *s)
 {
@@ -176,9 +186,7 @@ static inline struct ledger check_ledger(struct __test_metadata *_metadata,
 static inline void expect_true_records(struct __test_metadata *_metadata, const struct truth *truth,
 				       enum pmu_truth_type type, const struct ledger *ledger)
 {
-	size_t made = truth_count(truth, type, ANY_COUNTER);
-
-	EXPECT_EQ(made - truth_count_erased(truth), ledger->records);
+	EXPECT_EQ(truth_count(truth, type, ANY_COUNTER), ledger->records);
 }
 
 /* Starts all the events that this thread opened, at the same user-mode instruction. */

@@ -34,11 +34,11 @@ TEST(a_sample_that_a_stop_overtakes_is_delivered)
 	ASSERT_OK(recording_read(&rec, &event));
 
 	made = truth_count(&truth, type, ANY_COUNTER);
-	erased = truth_count_erased(&truth);
-	TH_LOG("%zu of %zu delivered; %zu were erased", rec.nr, made, erased);
+	erased = truth_count(&truth, TRUTH_ERASED, ANY_COUNTER);
+	TH_LOG("%zu of %zu delivered; %zu more were erased", rec.nr, made, erased);
 	EXPECT_GT(made, STOPS / 2);
 	EXPECT_LT(erased, STOPS / 20);
-	EXPECT_EQ(made - erased, rec.nr);
+	EXPECT_EQ(made, rec.nr);
 
 	ledger = check_ledger(_metadata, &event, &rec);
 	expect_true_records(_metadata, &truth, type, &ledger);

@@ -96,8 +96,6 @@ static void compare_with_truth(const struct round *round, const struct truth *tr
 		least += machine.format >= 3 ? owners : 1;
 		malformed += t->flags & TRUTH_F_BAD_SIZE ? owners : 0;
 	}
-	least -= truth_count_erased(truth);
-	most -= truth_count_erased(truth);
 
 	/* A collision is charged to every event that might have caused the record. */
 	if (charged - sum->lost[PERF_LOST_COLLISION] > most || (!round->closed && charged < least))

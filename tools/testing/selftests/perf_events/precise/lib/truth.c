@@ -53,6 +53,20 @@ static int read_all(int fd, char *to, size_t size, off_t offset)
 	return 0;
 }
 
+/* Leaves the entry in its place, with no type, because entries refer to each other by index. */
+static void hide_erased_sample(struct truth *truth, struct pmu_truth *erasure)
+{
+	for (size_t i = erasure - truth->entries; i--;) {
+		struct pmu_truth *t = &truth->entries[i];
+
+		if ((t->type == TRUTH_IBS_OP || t->type == TRUTH_IBS_FETCH) &&
+		    t->cpu == erasure->cpu && t->counters == erasure->counters) {
+			t->type = 0;
+			return;
+		}
+	}
+}
+
 int truth_end(struct truth *truth)
 {
 	off_t end = 0;
@@ -71,6 +85,11 @@ int truth_end(struct truth *truth)
 	else
 		err = read_all(fd, (char *)truth->entries, size, truth->start);
 	close(fd);
+
+	for (size_t i = 0; !err && i < truth->nr; i++) {
+		if (truth->entries[i].type == TRUTH_ERASED)
+			hide_erased_sample(truth, &truth->entries[i]);
+	}
 	return err;
 }
 

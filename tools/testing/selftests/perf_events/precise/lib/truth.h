@@ -8,7 +8,14 @@
 
 #include "../../../../pmuvm/qemu/include/pmu-truth.h"
 
-/* The entries logged between truth_begin() and truth_end(). */
+/*
+ * The entries logged between truth_begin() and truth_end().
+ *
+ * IBS may take a sample in the few instructions between a stop's reading of the
+ * control register and its writing of it, and any switch of tasks is a stop.
+ * The write erases the only sign of that sample, so no driver can know of it,
+ * and here it shows only as a TRUTH_ERASED.
+ */
 struct truth {
 	struct pmu_truth *entries;
 	size_t nr;
@@ -32,16 +39,6 @@ size_t truth_count(const struct truth *truth, enum pmu_truth_type type, uint64_t
 const struct pmu_truth *truth_interrupt(const struct truth *truth, const struct pmu_truth *entry);
 
 #define ANY_COUNTER	(~0ULL)
-
-/*
- * How many IBS samples were taken in the few instructions between a stop's
- * reading of the control register and its writing of it. The write erases the
- * only sign of such a sample, so no driver can know of it.
- */
-static inline size_t truth_count_erased(const struct truth *truth)
-{
-	return truth_count(truth, TRUTH_ERASED, ANY_COUNTER);
-}
 
 #define for_each_truth(t, truth, type) \
 	for (const struct pmu_truth *(t) = NULL; ((t) = truth_next(truth, t, type));)
