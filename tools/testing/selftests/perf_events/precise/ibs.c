@@ -91,8 +91,9 @@ static struct ledger check_whole(struct __test_metadata *_metadata, FIXTURE_DATA
 	struct ledger ledger = check_ledger(_metadata, &self->event, &self->rec);
 
 	EXPECT_EQ(0, recording_lost_samples(&self->rec));
+	/* A period that a stop leaves less than 16 of is too short for IBS, and has no sample. */
 	EXPECT_NEAR(ledger.records * IBS_PERIOD, event_count(&self->event),
-		    IBS_PERIOD + noise(ledger.records * IBS_PERIOD));
+		    self->stops * IBS_PERIOD + noise(ledger.records * IBS_PERIOD));
 	if (self->truth.entries)
 		expect_true_records(_metadata, &self->truth, self->type, &ledger);
 	return ledger;
