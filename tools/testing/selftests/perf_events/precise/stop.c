@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A sample whose interrupt is still on its way when the event stops is not lost. */
+/* A sample whose interrupt is still on its way when the event stops is delivered, once. */
 // pmuvm: --cpu haswell --skid 200 --truth
 // pmuvm: --cpu icelake --skid 200 --truth
 // pmuvm: --cpu zen4 --skid 200 --truth
+// pmuvm: --cpu zen4 --skid 1500 --truth
 #include "precise.h"
 
 #define STOPS		200
 #define STOP_PERIOD	2048
+#define RESTARTS	6000
 
 TEST(a_sample_that_a_stop_overtakes_is_delivered)
 {
@@ -42,6 +44,45 @@ TEST(a_sample_that_a_stop_overtakes_is_delivered)
 
 	ledger = check_ledger(_metadata, &event, &rec);
 	expect_true_records(_metadata, &truth, type, &ledger);
+}
+
+static void check_restarts(struct __test_metadata *_metadata, struct perf_event_attr attr,
+			   enum pmu_truth_type type)
+{
+	struct ledger ledger;
+	struct event event;
+	struct truth truth;
+
+	attr.exclude_kernel = 0;
+	ASSERT_OK(event_open(&event, &attr, 0, -1, NULL));
+
+	ASSERT_OK(truth_begin(&truth));
+	ASSERT_OK(event_enable(&event));
+	for (int i = 0; i < RESTARTS; i++) {
+		planted_loop(1 + i % iterations_for(2, attr.sample_period), TAG);
+		ASSERT_OK(event_set_period(&event, attr.sample_period));
+	}
+	ASSERT_OK(event_disable(&event));
+	ASSERT_OK(truth_end(&truth));
+
+	ASSERT_OK(event_ledger(&event, &ledger));
+	EXPECT_GT(ledger.records, RESTARTS / 2);
+	expect_true_records(_metadata, &truth, type, &ledger);
+	event_close(&event);
+}
+
+/* With a long skid the interrupt comes as late as the next start, and must find nothing. */
+TEST(an_interrupt_during_a_restart_repeats_no_sample)
+{
+	const __u64 period = 2 * STOP_PERIOD;
+
+	NEED_TRUTH();
+	check_restarts(_metadata, planted_attr(period, false),
+		       machine.ibs ? TRUTH_IBS_OP : TRUTH_PEBS);
+	if (machine.ibs) {
+		check_restarts(_metadata, event_attr(pmu_type("ibs_fetch"), 0, period),
+			       TRUTH_IBS_FETCH);
+	}
 }
 
 int main(int argc, char **argv)
