@@ -60,9 +60,9 @@ FIXTURE_TEARDOWN_PARENT(ibs)
 	limit_sample_rate(UNTHROTTLED);
 }
 
+/* Reads what an event that has been disabled left. */
 static void finish(struct __test_metadata *_metadata, FIXTURE_DATA(ibs) * self)
 {
-	ASSERT_OK(event_disable(&self->event));
 	ASSERT_OK(recording_read(&self->rec, &self->event));
 	ASSERT_EQ(0, self->rec.lost);
 	if (truth_available() && !geteuid())
@@ -411,6 +411,7 @@ TEST_F(ibs, a_child_keeps_the_permission_that_its_parent_had)
 	if (!pid)
 		_exit(!entry_loop(50, self->page, 400));
 	assert_exits_cleanly(_metadata, pid);
+	ASSERT_OK(event_disable(&self->event));
 	finish(_metadata, self);
 	ASSERT_GT(self->rec.nr, SAMPLES / 10);
 	EXPECT_EQ(0, check_scrubbed(_metadata, self));

@@ -13,7 +13,6 @@
 // pmuvm: --stock --truth --cpu sapphirerapids --skid 0
 // pmuvm: --stock --truth --cpu zen2 --skid 7
 // pmuvm: --stock --truth --cpu zen4
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
@@ -476,12 +475,6 @@ static struct perf_event_attr ibs_attr(const char *pmu, __u64 config)
 	return for_stock(event_attr(pmu_type(pmu), config, 1008));
 }
 
-/* At a switch of tasks the unpatched kernel may drop a sample that the log has. */
-static int keep_the_cpu(void)
-{
-	return sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 });
-}
-
 /* Ops of every kind and mode are tagged, and some have no RIP. */
 static void check_ibs_op(struct __test_metadata *_metadata, struct _test_data_model *self)
 {
@@ -490,7 +483,8 @@ static void check_ibs_op(struct __test_metadata *_metadata, struct _test_data_mo
 	void *page = mmap(NULL, 4096, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	attr.sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_SRC;
-	ASSERT_EQ(0, keep_the_cpu());
+	/* At a switch of tasks the unpatched kernel may drop a sample that the log has. */
+	ASSERT_EQ(0, keep_the_cpu(true));
 	ASSERT_EQ(0, event_open_self(&self->event, &attr, RING_PAGES));
 	ASSERT_EQ(0, event_enable(&self->event));
 	entry_loop(100, page, 200);
@@ -525,7 +519,6 @@ static void check_ibs_fetch(struct __test_metadata *_metadata, struct _test_data
 	struct perf_event_attr attr = ibs_attr("ibs_fetch", 0);
 	size_t n = 0, in_loop = 0;
 
-	ASSERT_EQ(0, keep_the_cpu());
 	ASSERT_EQ(0, event_open_self(&self->event, &attr, RING_PAGES));
 	planted_window(ITERATIONS);
 	COLLECT();

@@ -98,6 +98,13 @@ int pin_to_cpu(int cpu)
 	return sched_setaffinity(0, sizeof(set), &set) ? -errno : 0;
 }
 
+int keep_the_cpu(bool keep)
+{
+	struct sched_param param = { .sched_priority = keep };
+
+	return sched_setscheduler(0, keep ? SCHED_FIFO : SCHED_OTHER, &param) ? -errno : 0;
+}
+
 int cgroup_open(const char *path)
 {
 	if (access(CGROUP_ROOT CGROUP_PROCS, F_OK))

@@ -8,6 +8,7 @@
 #define PRECISE_SYSTEM_H
 
 #include <linux/types.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #define PMU_DIR		"/sys/bus/event_source/devices/"
@@ -41,6 +42,9 @@ int limit_sample_rate(long rate);
 
 /* Moves the calling thread to @cpu, for good. */
 int pin_to_cpu(int cpu);
+
+/* While @keep, no ordinary task takes the CPU from the calling thread. */
+int keep_the_cpu(bool keep);
 
 /* Makes the cgroup at @path if need be. Returns a descriptor of it, or -1. */
 int cgroup_open(const char *path);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 #include "machine.h"
+#include "system.h"
 #include "workloads.h"
 
 #define LINE_WORDS	(64 / sizeof(void *))
@@ -15,12 +15,11 @@
  */
 __u64 planted_window(__u64 iterations)
 {
-	struct sched_param realtime = { .sched_priority = 1 }, ordinary = {};
 	__u64 sp;
 
-	sched_setscheduler(0, SCHED_FIFO, &realtime);
+	keep_the_cpu(true);
 	sp = planted_loop(iterations, 0);
-	sched_setscheduler(0, SCHED_OTHER, &ordinary);
+	keep_the_cpu(false);
 	return sp;
 }
 
