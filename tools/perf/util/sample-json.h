@@ -7,7 +7,6 @@
 struct evsel;
 struct perf_sample;
 
-int json__put_non_ascii(const char *s, FILE *out);
 void perf_sample__fprintf_json(struct perf_sample *sample, struct evsel *evsel, FILE *out);
 
 #endif /* __PERF_SAMPLE_JSON_H */

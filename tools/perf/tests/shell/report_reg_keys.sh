@@ -37,6 +37,7 @@ refused "a missing register" 'BX was not recorded \(this file has CX DX\).*--int
 refused "a missing set" 'PMI DX was not recorded \(this file has none\).*--pmi-regs' \
 	perf report --stdio -s pmireg:dx
 refused "an unknown register" 'Unknown register "x0" on x86' perf report --stdio -s ireg:x0
+refused "an unknown key" "Unknown --sort key" perf report --stdio -s rieg:dx
 refused "an unknown format" "Unknown format '/o'" perf report --stdio -s ireg:dx/o,sym
 refused "no register" "needs a register" perf report --stdio -s ureg
 refused "skid" "Record with --skid" perf report --stdio -s skid

@@ -14,6 +14,7 @@
 
 #define CLOCK_PERIOD	50000	/* nanoseconds */
 #define LARGEST_STACK	65528
+#define MAX_STACK	SYSCTL_DIR "perf_event_max_stack"
 
 static int try_open(const struct perf_event_attr *attr)
 {
@@ -315,6 +316,38 @@ TEST(a_sample_is_whole_when_there_is_no_stack_to_dump)
 		EXPECT_EQ(PERF_SAMPLE_REGS_ABI_64, s->intr.abi);
 	}
 	EXPECT_EQ(1, found);
+}
+
+TEST(a_sample_is_whole_when_its_call_chain_never_ends)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, 1);
+	char *page = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	const long long usual = read_number(MAX_STACK, 0);
+	void *frame[2] = { frame, page }, *fp = frame;
+	struct recording rec = {};
+	struct event event;
+	size_t longest = 0;
+	int err;
+
+	ASSERT_NE(MAP_FAILED, page);
+	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr.sample_max_stack = LARGEST_STACK / 4;
+	ASSERT_OK(write_number(MAX_STACK, attr.sample_max_stack));
+
+	/* Nothing may end the test before the limit is back, which needs the event closed. */
+	err = event_open_self(&event, &attr, RING_PAGES) ?: event_enable(&event);
+	asm volatile("xchg %%rax, %%rbp; movb $1, (%%rcx); xchg %%rax, %%rbp"
+		     : : "a" (fp), "c" (page) : "memory");
+	err = err ?: event_disable(&event) ?: recording_read(&rec, &event);
+	for_each_sample(s, &rec) {
+		if (s->nr_callchain > longest)
+			longest = s->nr_callchain;
+	}
+	event_close(&event);
+	ASSERT_OK(write_number(MAX_STACK, usual));
+
+	ASSERT_OK(err);
+	EXPECT_GT(longest, LARGEST_STACK / 8 * 3 / 4);
 }
 
 int main(int argc, char **argv)
