@@ -177,6 +177,8 @@ struct perf_ledger {
  * @crowded: another event has kept this one from batching
  * @debt: records that elapsed time has not yet paid for
  * @paid_until: the time that has been set against @debt
+ * @tick: the CPU and its tick, when @debt was last looked at
+ * @interrupts: how many have brought records since @tick changed
  * @tune: in frequency mode, the ->time, ->count and ->period when the period was
  *	last programmed, and the ->records since
  *
@@ -206,6 +208,7 @@ struct perf_precise {
 	bool				crowded;
 
 	u64				debt, paid_until;
+	u64				tick, interrupts;
 	struct {
 		u64			time, count, period;
 		u32			records;

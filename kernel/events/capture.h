@@ -16,6 +16,7 @@ static inline bool perf_sample_is_capture(const struct perf_sample_data *data)
 }
 
 /* In core.c */
+DECLARE_PER_CPU(u64, perf_throttled_seq);
 void __perf_event_header__init_id(struct perf_sample_data *data, struct perf_event *event,
 				  u64 sample_type);
 void perf_output_count_sample(struct perf_output_handle *handle, struct perf_event *event);

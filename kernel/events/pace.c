@@ -5,7 +5,7 @@
  *
  * The core's usual accounting takes an interrupt for one sample. Here it
  * stands for any number, so rates are worked out from records and time.
- * All but perf_capture_sync() can run in NMI, and neither locks nor allocates.
+ * All of it can run in NMI, and neither locks nor allocates.
  */
 #include <linux/math64.h>
 #include <linux/sched/clock.h>
@@ -31,50 +31,8 @@
 /* A measured rate counts for as much as the old period once it rests on this many records. */
 #define TUNE_INERTIA		4
 
-static DEFINE_PER_CPU(void (*)(void), capture_drain);
-
-/**
- * perf_capture_set_drain - say that records may wait on this CPU
- * @drain: delivers them, and asks perf_capture_batch_limit() again. It is
- *	called with interrupts off, also when there are no records or no events.
- */
-void perf_capture_set_drain(void (*drain)(void))
-{
-	this_cpu_write(capture_drain, drain);
-}
-
-/**
- * perf_capture_drain - deliver the records that wait on this CPU
- *
- * A record names neither its task nor its address space, so call this before
- * either changes. Disabling the PMU has the same effect, which covers context
- * switches and every change to an event.
- */
-void perf_capture_drain(void)
-{
-	void (*drain)(void);
-
-	guard(irqsave)();
-
-	drain = this_cpu_read(capture_drain);
-	if (drain)
-		drain();
-}
-
-static void drain_remote(void *unused)
-{
-	perf_capture_drain();
-}
-
-/* Drain where @event's ring is written, and have the size of its batches worked out again. */
-void perf_capture_sync(struct perf_event *event)
-{
-	int cpu = event->attr.inherit && event->cpu >= 0 ? event->cpu : READ_ONCE(event->oncpu);
-
-	/* An event that moves meanwhile is drained as it leaves, and sized as it arrives. */
-	if (event->precise && !event->precise->source.blockers && cpu >= 0)
-		smp_call_function_single(cpu, drain_remote, NULL, 1);
-}
+/* No counter is this fast, and a rate below it cannot overflow the division. */
+#define MAX_EVENTS_PER_NS	1024
 
 static unsigned int max_per_tick(void)
 {
@@ -158,6 +116,22 @@ void perf_capture_started(struct perf_precise *precise)
 }
 
 /*
+ * Interrupts that follow each other without a gap starve the tick, however low
+ * their rate, and time alone would pay for them for ever. So, as for any other
+ * event, only a tick's worth may come without a tick.
+ */
+static bool starves_the_tick(struct perf_precise *precise, u64 depth)
+{
+	u64 tick = __this_cpu_read(perf_throttled_seq) * nr_cpu_ids + smp_processor_id();
+
+	if (tick != precise->tick) {
+		precise->tick = tick;
+		precise->interrupts = 0;
+	}
+	return precise->interrupts >= depth;
+}
+
+/*
  * A leaky bucket, one tick's worth of samples deep: records add to the debt,
  * and time pays it off at perf_event_max_sample_rate. The clock is read only
  * when the bucket seems full, which for most events is rarely.
@@ -170,6 +144,9 @@ static bool too_fast(struct perf_precise *precise, unsigned int records)
 	precise->debt += records;
 	if (likely(precise->debt <= depth))
 		return false;
+
+	if (starves_the_tick(precise, depth))
+		return true;
 
 	now = local_clock();
 	ns_each = NSEC_PER_SEC / READ_ONCE(sysctl_perf_event_sample_rate) ?: 1;
@@ -199,8 +176,8 @@ static void tune(struct perf_precise *precise, unsigned int records)
 	u32 weight;
 
 	precise->tune.records += records;
-	/* The count may have been reset. */
-	if (events <= 0 || elapsed <= 0)
+	/* The count may have been reset, or swapped with another task's for inherit_stat. */
+	if (events <= 0 || elapsed <= events / MAX_EVENTS_PER_NS)
 		return;
 
 	/* A short burst says little about the rate over a tick, hence the cap. */
@@ -236,6 +213,7 @@ enum perf_capture_verdict perf_capture_account(struct perf_precise *precise,
 	if (event->attr.freq && interrupt && precise->source.blockers)
 		__perf_event_account_interrupt(event, 0);
 
+	precise->interrupts += interrupt;
 	if (too_fast(precise, records)) {
 		perf_event_throttle(event);
 		return PERF_CAPTURE_STOP;
@@ -247,38 +225,4 @@ enum perf_capture_verdict perf_capture_account(struct perf_precise *precise,
 			return PERF_CAPTURE_RESTART;
 	}
 	return PERF_CAPTURE_CONTINUE;
-}
-
-/**
- * perf_capture_update_userpage - publish an event's count after its counter was rewritten
- * @event: any event
- *
- * A precise event's interrupt changes neither the counter's index nor the times
- * in the mmap page, from which a reader works out the present ones. Refreshing
- * them would cost as much as writing the sample.
- */
-void perf_capture_update_userpage(struct perf_event *event)
-{
-	struct perf_event_mmap_page *page;
-	struct perf_buffer *rb;
-
-	guard(rcu)();
-
-	rb = READ_ONCE(event->rb);
-	if (!rb)
-		return;
-
-	page = rb->user_page;
-	if (!event->precise || !in_nmi() || !page->cap_user_time) {
-		perf_event_update_userpage(event);
-		return;
-	}
-
-	page->lock++;
-	/* The reader is on this CPU, and checks the lock before and after. */
-	barrier();
-	page->offset = local64_read(&event->count) + atomic64_read(&event->child_count) -
-		       (page->index ? local64_read(&event->hw.prev_count) : 0);
-	barrier();
-	page->lock++;
 }

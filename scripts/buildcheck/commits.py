@@ -27,7 +27,7 @@ PERF_USER = "tools/perf/util/evsel.c"
 # Generic code comes a commit before the architecture that selects it.
 NOT_YET_SELECTED = [f"CFLAGS_{name}.o={flags}" for flags, names in {
     "-DCONFIG_GENERIC_REGS_TABLE=1 -DCONFIG_REGS_TABLE_KUNIT_TEST=1": "regs_table regs_table_kunit",
-    "-DCONFIG_PERF_CAPTURE=1": "batch batch_test capture layout ledger pace",
+    "-DCONFIG_PERF_CAPTURE=1": "batch batch_test capture drain layout ledger pace userpage",
 }.items() for name in names.split()]
 
 

@@ -18,13 +18,11 @@
 
 /**
  * struct pebs_cpu - what a CPU needs while any PEBS event exists
- * @busy: a drain is under way; a late NMI or a sample's read must leave it alone
  * @counted: this drain has brought the events' counts up to date
  * @data_cfg: what @drain's format was last described from
  * @drain: the current or last drain
  */
 struct pebs_cpu {
-	bool			busy;
 	bool			counted;
 	u64			data_cfg;
 	struct pebs_drain	drain;
@@ -162,7 +160,7 @@ static void close_counter(struct cpu_hw_events *cpuc, struct pebs_cpu *state, in
 	bool can_stop = interrupt || !in_nmi();
 
 	if (interrupt)
-		cpuc->pebs_drained += slot->records;
+		cpuc->pebs_drained = max(cpuc->pebs_drained, slot->records);
 	if (!state->counted)
 		count_records(cpuc, &state->drain, idx, slot->records);
 
@@ -227,9 +225,9 @@ void intel_pebs_drain(struct pt_regs *irq_regs)
 
 	state = this_cpu_ptr(pebs_cpus);
 	drain = &state->drain;
-	if (READ_ONCE(state->busy))
+	if (READ_ONCE(cpuc->pebs_draining))
 		return;
-	WRITE_ONCE(state->busy, true);
+	WRITE_ONCE(cpuc->pebs_draining, true);
 	/* An NMI before this point has drained to the end; one after it does nothing. */
 	barrier();
 
@@ -259,7 +257,7 @@ void intel_pebs_drain(struct pt_regs *irq_regs)
 	}
 
 	barrier();
-	WRITE_ONCE(state->busy, false);
+	WRITE_ONCE(cpuc->pebs_draining, false);
 }
 
 /**
@@ -269,7 +267,7 @@ void intel_pebs_drain(struct pt_regs *irq_regs)
 void intel_pebs_read(struct perf_event *event)
 {
 	/* A drain that a sample's read can come from has counted ahead. */
-	if (event->precise && READ_ONCE(this_cpu_ptr(pebs_cpus)->busy))
+	if (event->precise && this_cpu_read(cpu_hw_events.pebs_draining))
 		return;
 
 	intel_pebs_drain(NULL);
@@ -314,9 +312,12 @@ void intel_pebs_set_threshold(struct cpu_hw_events *cpuc)
 	/* A full buffer drops records without trace, so leave a quarter for a late interrupt. */
 	records = x86_pmu.pebs_buffer_size / 4 * 3 / cpuc->pebs_record_size;
 	for (; enabled; enabled &= enabled - 1) {
-		struct perf_precise *precise = cpuc->events[__ffs64(enabled)]->precise;
+		struct perf_event *event = READ_ONCE(cpuc->events[__ffs64(enabled)]);
 
-		records = min(records, perf_capture_batch_limit(precise, cpuc->n_pebs, crowded));
+		/* A late NMI may have throttled it since. */
+		if (event)
+			records = min(records, perf_capture_batch_limit(event->precise,
+									cpuc->n_pebs, crowded));
 	}
 
 	ds->pebs_interrupt_threshold = ds->pebs_buffer_base + records * cpuc->pebs_record_size;

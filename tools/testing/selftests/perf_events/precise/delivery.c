@@ -13,6 +13,7 @@
 #include "precise.h"
 
 #define RATE		100000	/* samples a second: the kernel's default limit */
+#define STORM_RATE	1000000	/* an interrupt takes longer than this leaves it */
 #define BUFFER_RECORDS	2048	/* the most that a PEBS buffer holds */
 #define BIG_RING	1024
 
@@ -153,14 +154,19 @@ static void open_plain(struct __test_metadata *_metadata, FIXTURE_DATA(delivery)
 	ASSERT_OK(event_open_self(&self->event, &self->attr, BIG_RING));
 }
 
+static __u64 shortest_period(void)
+{
+	/* Nehalem and Haswell take none below 32. */
+	return machine.format == 1 || machine.format == 2 ? 32 : 1;
+}
+
 TEST_F(delivery, an_event_above_the_rate_is_throttled)
 {
 	const __u64 duration = 60000000;
 	__u64 start, allowed;
 
 	ASSERT_OK(limit_sample_rate(RATE));
-	/* Nehalem and Haswell take no period below 32. */
-	open_plain(_metadata, self, machine.format == 1 || machine.format == 2 ? 32 : 1);
+	open_plain(_metadata, self, shortest_period());
 
 	start = now_ns();
 	ASSERT_OK(event_enable(&self->event));
@@ -177,6 +183,26 @@ TEST_F(delivery, an_event_above_the_rate_is_throttled)
 	EXPECT_LE(self->rec.nr + self->rec.lost, allowed + BUFFER_RECORDS);
 	/* It starts again after every stop, also one that found the counter armed. */
 	EXPECT_GE(self->rec.nr, allowed * 9 / 10 - noise(allowed));
+}
+
+/*
+ * The next interrupt is due before the last has returned. Each takes so long that their rate
+ * is within the limit, but nothing else runs, not even the tick.
+ */
+TEST_F(delivery, a_storm_of_interrupts_is_throttled)
+{
+	ASSERT_OK(limit_sample_rate(STORM_RATE));
+	self->attr.exclude_kernel = 0;
+	open_plain(_metadata, self, shortest_period());
+
+	ASSERT_OK(event_enable(&self->event));
+	planted_loop(500, TAG);
+	ASSERT_OK(event_disable(&self->event));
+
+	ASSERT_OK(recording_read(&self->rec, &self->event));
+	EXPECT_GT(self->rec.nr, 0);
+	if (!variant->batched && machine.modelled)
+		EXPECT_GT(self->rec.throttles, 0);
 }
 
 /* A batch holds several ticks' worth of records, which must not count against one. */

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A precise event's mmap page. Runs in NMI, and neither locks nor allocates. */
+#include <linux/perf_capture.h>
+
+#include "internal.h"
+
+/**
+ * perf_capture_update_userpage - publish an event's count after its counter was rewritten
+ * @event: any event
+ *
+ * A precise event's interrupt changes neither the counter's index nor the times
+ * in the mmap page, from which a reader works out the present ones. Refreshing
+ * them would cost as much as writing the sample.
+ */
+void perf_capture_update_userpage(struct perf_event *event)
+{
+	struct perf_event_mmap_page *page;
+	struct perf_buffer *rb;
+
+	guard(rcu)();
+
+	rb = READ_ONCE(event->rb);
+	if (!rb)
+		return;
+
+	page = rb->user_page;
+	if (!event->precise || !in_nmi() || !page->cap_user_time) {
+		perf_event_update_userpage(event);
+		return;
+	}
+
+	page->lock++;
+	/* The reader is on this CPU, and checks the lock before and after. */
+	barrier();
+	page->offset = local64_read(&event->count) + atomic64_read(&event->child_count) -
+		       (page->index ? local64_read(&event->hw.prev_count) : 0);
+	barrier();
+	page->lock++;
+}
