@@ -7,7 +7,7 @@ from overlay.export import identity
 from overlay.steps import output, say, step
 from overlay.text import write
 
-from .stage import HOME, add_links, copy, stage
+from .stage import COPYRIGHT, HOME, add_links, copy, stage
 
 DEBS = cache.WORK / "deb"
 CONTROL = """\
@@ -46,7 +46,7 @@ def libraries(root: Path, home: Path) -> str:
 def build() -> None:
     usr = stage(Path("/usr"), "deb")
     root = usr.parent
-    copy(cache.REPO / "COPYING", usr / "share/doc/perf-precise/copyright")
+    copy(cache.REPO / "COPYING", usr / COPYRIGHT)
     (usr / "share/doc/perf-precise/manual").symlink_to(Path("../../..", HOME, "share/doc/manual"))
     add_links(usr, with_perf=False)
     write(root / "DEBIAN/control", CONTROL.format(

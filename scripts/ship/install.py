@@ -7,7 +7,7 @@ from pathlib import Path
 from overlay import packages
 from overlay.steps import Command, Failure, output, say
 
-from .stage import HOME, MAN1, add_links, stage
+from .stage import COPYRIGHT, HOME, MAN1, add_links, stage
 
 LINKED = (Path("bin"), MAN1)
 
@@ -27,8 +27,18 @@ def destination() -> tuple[Path, Path]:
 
 
 def is_ours(link: Path, target: Path) -> bool:
-    return link.is_symlink() and Path(os.path.normpath(link.parent / link.readlink())) == (
+    return link.is_symlink() and os.path.realpath(link) == os.path.realpath(
         target / HOME / link.relative_to(target))
+
+
+def check_home(target: Path) -> None:
+    """It is removed whole, so it must be what `make install` wrote."""
+    if (target / COPYRIGHT).exists():
+        raise Failure(f"{target / HOME} belongs to the package. "
+                      "Use 'sudo apt remove perf-precise', or choose another PREFIX=.")
+    if any((target / HOME).glob("*")) and not (target / HOME / "bin/perf-precise-check").exists():
+        raise Failure(f"{target / HOME} belongs to something else. "
+                      "Move it, or choose another PREFIX=.")
 
 
 def check_free(names: list[Path], target: Path) -> None:
@@ -57,13 +67,17 @@ def removal(target: Path) -> Command:
 
 def install() -> None:
     prefix, target = destination()
-    # The likely clash is told before the build.
+    # The likely clashes are told before the build.
+    check_home(target)
     check_free([Path("bin/perf")], target)
     staged = stage(prefix, "install")
     add_links(staged, with_perf=True)
-    check_free([path.relative_to(staged) for directory in LINKED
-                for path in (staged / directory).iterdir()], target)
-    links: list[Command] = [["cp", "-P", *(staged / directory).iterdir(), target / directory]
+    names = {directory: [path.relative_to(staged) for path in (staged / directory).iterdir()]
+             for directory in LINKED}
+    check_free(sum(names.values(), []), target)
+    # Made anew, since bin or man1 may itself be a link to somewhere else.
+    links: list[Command] = [["ln", "-sr", "-t", target / directory,
+                             *(target / HOME / name for name in names[directory])]
                             for directory in LINKED]
     change(target, [
         removal(target),
@@ -79,5 +93,6 @@ def uninstall() -> None:
     if not (target / HOME).exists():
         raise Failure(f"nothing is installed in {target}. "
                       "Give the PREFIX= and DESTDIR= that 'make install' had.")
+    check_home(target)
     change(target, [removal(target)])
     say(f"  Removed perf-precise from {target}")

@@ -65,15 +65,19 @@ def build() -> None:
     text = configuration()
     packages.install("base", "kernel", "deb-kernel")
     linux = builds.assembled_linux().path
-    configure(linux, "deb-kernel", text)
+    config = read(configure(linux, "deb-kernel", text) / ".config").splitlines()
+    # The suffix keeps it from replacing the distribution's kernel of the same version,
+    # and a kernel that has no disks from replacing one that can boot a machine.
+    suffix = "-precise" if "CONFIG_BLOCK=y" in config else "-precise-guest"
     name, address = identity(cache.REPO)
     with builds.building(linux, "deb-kernel", "Building the kernel's packages") as (job, obj):
-        # The suffix keeps it from replacing the distribution's kernel of the same version.
-        job.run([*builds.kernel_make(linux, obj), "ARCH=x86_64", "LOCALVERSION=-precise",
+        job.run([*builds.kernel_make(linux, obj), "ARCH=x86_64", f"LOCALVERSION={suffix}",
                  f"KDEB_PKGVERSION={version()}-1", "bindeb-pkg"],
                 env=builds.environment() | {"DEBFULLNAME": name, "DEBEMAIL": address})
 
     DEBS.mkdir(exist_ok=True)
+    for old in [*DEBS.glob(f"linux-*{suffix}_*.deb"), *DEBS.glob(f"linux-*{suffix}-dbg_*.deb")]:
+        old.unlink()
     for built in sorted(obj.parent.glob("linux-*_*.*")):
         # linux-libc-dev would replace the distribution's headers.
         if built.name.startswith(("linux-image", "linux-headers")):

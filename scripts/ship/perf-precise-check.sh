@@ -9,6 +9,7 @@ report=perf-precise-report.txt
 pattern=
 samples=10000
 failed=
+child=
 export LC_ALL=C DEBUGINFOD_URLS='' PERF_CONFIG=/dev/null
 
 usage() {
@@ -48,6 +49,40 @@ section() {
 	esac
 	echo "$verdict"
 	echo "==== $title: $verdict" >&3
+}
+
+# FILE:VALUE for each setting that a test may move, in an order in which they can be written.
+settings() {
+	limit=/proc/sys/kernel/perf
+	# The rate is refused while the percentage is 0 or 100.
+	echo "${limit}_cpu_time_max_percent:25"
+	grep -sH . ${limit}_event_max_sample_rate ${limit}_cpu_time_max_percent \
+		${limit}_event_paranoid ${limit}_event_max_stack /sys/devices/system/cpu/cpu*/online
+}
+
+# A test that is killed puts nothing back.
+restore() {
+	settings | cmp -s - "$scratch/settings" && return
+	while IFS=: read -r file value; do
+		[ "$(cat "$file")" = "$value" ] || echo "$value" >"$file"
+	done <"$scratch/settings"
+}
+
+# In the background, or the shell would leave Ctrl-C until the test has ended.
+run_test() {
+	env -C "$scratch" timeout 1800 "$@" &
+	child=$!
+	wait $child
+	status=$?
+	child=
+	restore
+	return $status
+}
+
+clean_up() {
+	[ -n "$child" ] && kill "$child" && wait "$child" 2>/dev/null
+	restore
+	rm -rf "$scratch"
 }
 
 describe_machine() {
@@ -103,24 +138,25 @@ exists "$pmus/ibs_op" || grep -qw pebs /proc/cpuinfo ||
 tee "$report" </dev/null 2>/dev/null || die "cannot write $report. Name another with -o."
 exec 3>>"$report"
 scratch=$(mktemp -d) || exit 2
-trap 'rm -rf "$scratch"' EXIT
-trap 'exit 130' INT TERM
+settings >"$scratch/settings"
+trap clean_up EXIT
+trap 'exit 130' HUP INT TERM
 warnings=$(warning_count)
 dmesg >"$scratch/dmesg"
 
 section machine describe_machine
 if exists "$pmus"/*/caps/precise_regs; then
 	for name in $chosen; do
-		section "selftest $name" env -C "$scratch" timeout 1800 "$tests/$name"
+		section "selftest $name" run_test "$tests/$name"
 	done
 else
 	echo "This kernel lacks the series, so only the benchmark runs." | tee -a "$report"
 fi
-section benchmark "$tests/overhead" -n "$samples"
+section benchmark run_test "$tests/overhead" -n "$samples"
 section "perf record" sample record -e cycles:pp -I
 section "perf mem record" sample mem record
 section "kernel warnings" new_warnings
 
 printf '\n%s\n' "${failed:+Failed: }${failed:-Nothing failed.}" | tee -a "$report"
-echo "The report is $report. Read it, then please send it to the project."
+echo "The report is $report. Read it, then please send it to where you got perf-precise."
 [ -z "$failed" ]

@@ -15,6 +15,8 @@ from overlay.steps import output, step
 
 HOME = Path("lib/perf-precise")
 MAN1 = Path("share/man/man1")
+# Only the package has this.
+COPYRIGHT = Path("share/doc/perf-precise/copyright")
 GUEST = ("bzImage", "config", "qemu/qemu-system-x86_64", "guest/x86_64/init", "bin/pmuvm")
 STOCK = ("stock/bzImage", "stock/bin/perf")
 SCRIPTS = ("perf-precise", "perf-precise-check")

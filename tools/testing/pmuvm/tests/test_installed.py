@@ -9,6 +9,17 @@ from pathlib import Path
 
 BUILD = Path(os.environ["PERF_BUILD"])
 REPO = (BUILD / "checkout").resolve()
+# The check is stopped once a test has lifted the limits, and must put them back.
+INTERRUPTED = """
+limits() { cat /proc/sys/kernel/perf_*; }
+before=$(limits)
+perf-precise-check -t '^privilege$' &
+until grep -qx 0 /proc/sys/kernel/perf_cpu_time_max_percent; do sleep 0.01; done
+kill $!
+wait $! || [ $? = 130 ]
+[ "$(limits)" = "$before" ]
+[ "$(grep -c 'privilege: ' perf-precise-report.txt)" = 0 ]
+"""
 
 
 def run(*command, **options):
@@ -39,9 +50,13 @@ class Installed(unittest.TestCase):
     def test_install_use_and_uninstall(self):
         # The prefix of `make deb`, so that perf is linked for installing only once.
         where, usr = ["PREFIX=/usr", f"DESTDIR={self.top}"], self.top / "usr"
+        elsewhere = self.top / "commands"
+        for directory in usr, elsewhere:
+            directory.mkdir()
+        (usr / "bin").symlink_to(elsewhere)
         self.succeed("make", "-C", REPO, "install", *where)
-        for path in usr.rglob("*"):
-            self.assertTrue(path.resolve().is_relative_to(usr) and path.exists(), path)
+        for path in self.top.rglob("*"):
+            self.assertTrue(path.resolve().is_relative_to(self.top) and path.exists(), path)
         for page in "perf-record.1", "pmuvm.1":
             self.assertTrue((usr / "share/man/man1" / page).exists(), page)
 
@@ -53,9 +68,21 @@ class Installed(unittest.TestCase):
         said = self.as_a_user(usr, "pmuvm", "--", "perf-precise-check", "-t", "^abi$", "-n", "200")
         self.assertRegex(said, r"selftest abi +ok")
         self.assertIn("NMIs", (self.top / "home/perf-precise-report.txt").read_text())
+        self.as_a_user(usr, "pmuvm", "--timeout", "120", "--", "sh", "-ec", INTERRUPTED)
 
         self.succeed("make", "-C", REPO, "uninstall", *where)
-        self.assertEqual([path for path in usr.rglob("*") if not path.is_dir()], [])
+        self.assertEqual([path for path in [*usr.rglob("*"), *elsewhere.iterdir()]
+                          if not path.is_dir()], [])
+
+    def test_another_directory_of_our_name_is_left_alone(self):
+        notes = self.top / "lib/perf-precise/notes"
+        notes.parent.mkdir(parents=True)
+        notes.touch()
+        for target in "install", "uninstall":
+            status, said = run("make", "-C", REPO, target, f"PREFIX={self.top}")
+            self.assertNotEqual(status, 0)
+            self.assertIn("belongs to something else", said)
+            self.assertTrue(notes.exists())
 
     def test_another_perf_is_left_alone(self):
         (self.top / "bin").mkdir()
@@ -75,3 +102,6 @@ class Installed(unittest.TestCase):
         self.assertEqual({path.stem for path in (usr / "share/man/man1").iterdir()},
                          {"perf-precise", "perf-precise-check", "pmuvm"})
         self.assertIn("--pmi-regs", self.as_a_user(usr, "sh", "-c", "perf-precise record -h; :"))
+        status, said = run("make", "-C", REPO, "uninstall", f"PREFIX={usr}")
+        self.assertNotEqual(status, 0)
+        self.assertIn("belongs to the package", said)

@@ -43,9 +43,6 @@ static const struct pmu_truth *log_find(const struct truth *log, __u64 seq)
 
 FIXTURE_SETUP(model)
 {
-	if (!truth_available())
-		SKIP(return, "this tests the model; run it under pmuvm --truth");
-
 	ASSERT_TRUE(machine_probe());
 	ASSERT_EQ(0, pin_to_cpu(machine.cpu));
 	self->event.fd = -1;
@@ -548,4 +545,9 @@ TEST_F(model, pebs_full_buffer_or_ibs_fetch)
 		check_ibs_fetch(_metadata, self);
 }
 
-TEST_HARNESS_MAIN
+int main(int argc, char **argv)
+{
+	if (!truth_available())
+		ksft_exit_skip("this tests the model; run it under pmuvm --truth\n");
+	return test_harness_run(argc, argv);
+}
