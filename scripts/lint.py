@@ -4,7 +4,6 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -157,10 +156,7 @@ def mypy(names: list[str]) -> str:
 
 
 def sphinx(_: list[str]) -> str:
-    packages.install("docs")
-    with tempfile.TemporaryDirectory() as scratch:
-        return run([sys.executable, "-m", "sphinx", "-q", "-W", "--keep-going", "-b", "dummy",
-                    "-c", "scripts/docs", "Documentation", scratch])
+    return run([sys.executable, "-B", "-m", "manual"], env={"PYTHONPATH": "scripts"})
 
 
 def is_c(name: str) -> bool:
@@ -188,7 +184,7 @@ CHECKS = [
     Check(flake8, lambda name: name.endswith(".py")),
     Check(mypy, lambda name: name.endswith(".py") and "tests" not in Path(name).parts),
     Check(shellcheck, is_shell),
-    Check(sphinx, lambda name: name.startswith("Documentation/") and name.endswith(".rst")),
+    Check(sphinx, lambda name: name.startswith("Documentation/")),
     Check(checkpatch, for_checkpatch),
     Check(programs, lambda name: name.endswith(".c") and name.startswith(STANDALONE)),
     Check(selftests, lambda name: is_c(name) and name.startswith(builds.SELFTESTS)),
