@@ -154,19 +154,14 @@ static void open_plain(struct __test_metadata *_metadata, FIXTURE_DATA(delivery)
 	ASSERT_OK(event_open_self(&self->event, &self->attr, BIG_RING));
 }
 
-static __u64 shortest_period(void)
-{
-	/* Nehalem and Haswell take none below 32. */
-	return machine.format == 1 || machine.format == 2 ? 32 : 1;
-}
-
 TEST_F(delivery, an_event_above_the_rate_is_throttled)
 {
 	const __u64 duration = 60000000;
 	__u64 start, allowed;
 
 	ASSERT_OK(limit_sample_rate(RATE));
-	open_plain(_metadata, self, shortest_period());
+	/* Nehalem and Haswell take no period below 32. */
+	open_plain(_metadata, self, machine.format == 1 || machine.format == 2 ? 32 : 1);
 
 	start = now_ns();
 	ASSERT_OK(event_enable(&self->event));
@@ -193,13 +188,16 @@ TEST_F(delivery, a_storm_of_interrupts_is_throttled)
 {
 	ASSERT_OK(limit_sample_rate(STORM_RATE));
 	self->attr.exclude_kernel = 0;
-	open_plain(_metadata, self, shortest_period());
+	/* A shorter one ends while the handler still has the interrupt masked, and stalls. */
+	open_plain(_metadata, self, 32);
 
 	ASSERT_OK(event_enable(&self->event));
 	planted_loop(500, TAG);
 	ASSERT_OK(event_disable(&self->event));
 
 	ASSERT_OK(recording_read(&self->rec, &self->event));
+	TH_LOG("%zu samples, %llu lost; throttled %u times", self->rec.nr, self->rec.lost,
+	       self->rec.throttles);
 	EXPECT_GT(self->rec.nr, 0);
 	if (!variant->batched && machine.modelled)
 		EXPECT_GT(self->rec.throttles, 0);
