@@ -117,8 +117,8 @@ void perf_capture_started(struct perf_precise *precise)
 
 /*
  * Interrupts that follow each other without a gap starve the tick, however low
- * their rate, and time alone would pay for them for ever. So, as for any other
- * event, only a tick's worth may come without a tick.
+ * their rate, and time alone would pay for them for ever. So count them too.
+ * This is asked when the bucket is full, which lets about two ticks' worth through.
  */
 static bool starves_the_tick(struct perf_precise *precise, u64 depth)
 {

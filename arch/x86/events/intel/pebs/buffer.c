@@ -6,7 +6,7 @@
  * period and task under which it was written. One rule keeps those together:
  * the buffer is drained whenever the PMU is disabled, and the core disables
  * the PMU before it changes any of them. So no record exists outside the time
- * between intel_pebs_set_threshold() and intel_pebs_drain().
+ * between enabling PEBS and intel_pebs_drain().
  *
  * All but the two functions that manage memory can run in NMI, and neither
  * lock nor allocate.
@@ -206,6 +206,13 @@ static bool claim_records(struct debug_store *ds, struct pebs_drain *drain, bool
 	return true;
 }
 
+/* Only the interrupt reads the branches, so outside it they are an earlier one's. */
+static void forget_branches(struct cpu_hw_events *cpuc, struct pt_regs *irq_regs)
+{
+	if (!irq_regs && !in_nmi())
+		WRITE_ONCE(cpuc->lbr_stack.nr, 0);
+}
+
 /**
  * intel_pebs_drain - deliver or count every record in this CPU's buffer
  * @irq_regs: the registers of the PMU's interrupt, or NULL outside it
@@ -227,6 +234,8 @@ void intel_pebs_drain(struct pt_regs *irq_regs)
 	drain = &state->drain;
 	if (READ_ONCE(cpuc->pebs_draining))
 		return;
+	/* A late NMI will not read the branches, and must not take an earlier one's for its own. */
+	forget_branches(cpuc, irq_regs);
 	WRITE_ONCE(cpuc->pebs_draining, true);
 	/* An NMI before this point has drained to the end; one after it does nothing. */
 	barrier();
@@ -239,9 +248,8 @@ void intel_pebs_drain(struct pt_regs *irq_regs)
 	}
 
 	if (claim_records(cpuc->ds, drain, irq_regs)) {
-		/* Only the interrupt reads the branches; these are an earlier one's. */
-		if (!irq_regs && !in_nmi())
-			cpuc->lbr_stack.nr = 0;
+		/* One may have come just before ->pebs_draining was set. */
+		forget_branches(cpuc, irq_regs);
 
 		state->counted = false;
 		drain->enabled = enabled;
@@ -298,6 +306,8 @@ static void drain_for_core(void)
 /**
  * intel_pebs_set_threshold - choose how many records may wait for an interrupt
  * @cpuc: this CPU, whose PMU is about to be enabled
+ *
+ * A late NMI can start the counters meanwhile; the old threshold will do for so long.
  */
 void intel_pebs_set_threshold(struct cpu_hw_events *cpuc)
 {
