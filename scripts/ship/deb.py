@@ -16,7 +16,7 @@ Version: {version}
 Architecture: amd64
 Maintainer: {maintainer}
 Installed-Size: {size}
-Depends: {libraries}, python3 (>= 3.11), qemu-system-data, seabios
+Depends: {libraries}, procps, python3 (>= 3.11), qemu-system-data, seabios
 Suggests: binutils, man-db
 Section: devel
 Priority: optional

@@ -10,6 +10,8 @@ from overlay.steps import Command, Failure, output, say
 from .stage import COPYRIGHT, HOME, MAN1, add_links, stage
 
 LINKED = (Path("bin"), MAN1)
+# Stands in HOME while that is being filled or emptied, so that it is still known as ours.
+UNFINISHED = ".unfinished"
 
 
 def destination() -> tuple[Path, Path]:
@@ -33,10 +35,11 @@ def is_ours(link: Path, target: Path) -> bool:
 
 def check_home(target: Path) -> None:
     """It is removed whole, so it must be what `make install` wrote."""
-    if (target / COPYRIGHT).exists():
+    if ((target / HOME).resolve().parents[1] / COPYRIGHT).exists():
         raise Failure(f"{target / HOME} belongs to the package. "
                       "Use 'sudo apt remove perf-precise', or choose another PREFIX=.")
-    if any((target / HOME).glob("*")) and not (target / HOME / "bin/perf-precise-check").exists():
+    if any((target / HOME).glob("*")) and not any(
+            (target / HOME / name).exists() for name in (UNFINISHED, "bin/perf-precise-check")):
         raise Failure(f"{target / HOME} belongs to something else. "
                       "Move it, or choose another PREFIX=.")
 
@@ -59,10 +62,11 @@ def change(target: Path, commands: list[Command]) -> None:
         output([*root, *command])
 
 
-def removal(target: Path) -> Command:
+def removal(target: Path) -> list[Command]:
     links = [path for directory in LINKED for path in (target / directory).glob("*")
              if is_ours(path, target)]
-    return ["rm", "-rf", "--", *links, target / HOME]
+    parts = [path for path in (target / HOME).glob("*") if path.name != UNFINISHED]
+    return [["touch", target / HOME / UNFINISHED], ["rm", "-rf", "--", *links, *parts]]
 
 
 def install() -> None:
@@ -80,10 +84,11 @@ def install() -> None:
                              *(target / HOME / name for name in names[directory])]
                             for directory in LINKED]
     change(target, [
-        removal(target),
         ["install", "-d", *(path for part in (HOME.parent, *LINKED)
                             if not (path := target / part).exists()), target / HOME],
+        *removal(target),
         ["cp", "-RPT", "--preserve=mode", staged / HOME, target / HOME],
+        ["rm", target / HOME / UNFINISHED],
         *links])
     say(f"  Installed perf, pmuvm and perf-precise-check in {target / 'bin'}")
 
@@ -94,5 +99,5 @@ def uninstall() -> None:
         raise Failure(f"nothing is installed in {target}. "
                       "Give the PREFIX= and DESTDIR= that 'make install' had.")
     check_home(target)
-    change(target, [removal(target)])
+    change(target, [*removal(target), ["rm", "-r", target / HOME]])
     say(f"  Removed perf-precise from {target}")

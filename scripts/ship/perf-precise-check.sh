@@ -68,20 +68,28 @@ restore() {
 	done <"$scratch/settings"
 }
 
+# Each case of a test has a process group of its own, but they share a session.
+end_test() {
+	while [ -n "$child" ] && pkill -KILL -s "$child" -r D,R,S,T,t; do
+		sleep 0.1
+	done
+	child=
+	restore
+}
+
 # In the background, or the shell would leave Ctrl-C until the test has ended.
 run_test() {
-	env -C "$scratch" timeout 1800 "$@" &
+	setsid env -C "$scratch" timeout 1800 "$@" &
 	child=$!
 	wait $child
 	status=$?
-	child=
-	restore
+	end_test
 	return $status
 }
 
 clean_up() {
-	[ -n "$child" ] && kill "$child" && wait "$child" 2>/dev/null
-	restore
+	trap '' HUP INT TERM
+	end_test
 	rm -rf "$scratch"
 }
 
@@ -132,6 +140,7 @@ esac
 chosen=$(grep -E -e "$pattern" "$tests/list") ||
 	die "-t matches none of: $(xargs <"$tests/list")"
 [ "$(id -u)" = 0 ] || die "the tests change perf's limits, so they need root. Use sudo."
+command -v pkill >/dev/null || die "it needs pkill. Install procps."
 exists "$pmus/ibs_op" || grep -qw pebs /proc/cpuinfo ||
 	die "this machine has neither PEBS nor IBS; a virtual one seldom does. Try it under pmuvm."
 

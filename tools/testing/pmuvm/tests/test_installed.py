@@ -9,16 +9,17 @@ from pathlib import Path
 
 BUILD = Path(os.environ["PERF_BUILD"])
 REPO = (BUILD / "checkout").resolve()
-# The check is stopped once a test has lifted the limits, and must put them back.
+# The check is stopped once a case has moved the limits, and must put them back.
 INTERRUPTED = """
 limits() { cat /proc/sys/kernel/perf_*; }
 before=$(limits)
-perf-precise-check -t '^privilege$' &
-until grep -qx 0 /proc/sys/kernel/perf_cpu_time_max_percent; do sleep 0.01; done
+perf-precise-check -t '^delivery$' &
+until grep -qx 1000000 /proc/sys/kernel/perf_event_max_sample_rate; do sleep 0.01; done
 kill $!
 wait $! || [ $? = 130 ]
+sleep 1
 [ "$(limits)" = "$before" ]
-[ "$(grep -c 'privilege: ' perf-precise-report.txt)" = 0 ]
+[ "$(grep -c 'delivery: ' perf-precise-report.txt)" = 0 ]
 """
 
 
