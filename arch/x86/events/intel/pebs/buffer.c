@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A CPU's PEBS buffer and the counters that write to it.
+ * Emptying a CPU's PEBS buffer, and settling the counters that wrote to it.
  *
  * A record means something only together with the counter assignment, layout,
  * period and task under which it was written. One rule keeps those together:
@@ -53,19 +53,6 @@ void pebs_put_cpu_state(void)
 
 	if (!--pebs_users)
 		free_percpu(pebs_cpus);
-}
-
-/* The counters that write to the buffer; pebs_enabled has control bits too. */
-static u64 enabled_counters(struct cpu_hw_events *cpuc)
-{
-	u64 capable = hybrid(cpuc->pmu, pebs_events_mask);
-
-	if (cpuc->n_pebs_via_pt)
-		return 0;
-	if (x86_pmu.flags & PMU_FL_PEBS_ALL || x86_pmu.intel_cap.pebs_format >= 4)
-		capable |= hybrid(cpuc->pmu, fixed_cntr_mask64) << INTEL_PMC_IDX_FIXED;
-
-	return cpuc->pebs_enabled & capable;
 }
 
 /* hw.sample_period will not do: PERF_EVENT_IOC_PERIOD sets it before the drain. */
@@ -222,7 +209,7 @@ static void forget_branches(struct cpu_hw_events *cpuc, struct pt_regs *irq_regs
 void intel_pebs_drain(struct pt_regs *irq_regs)
 {
 	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
-	u64 enabled = enabled_counters(cpuc);
+	u64 enabled = pebs_enabled_counters(cpuc);
 	struct pebs_drain *drain;
 	struct pebs_cpu *state;
 
@@ -293,69 +280,4 @@ void intel_pebs_stop(struct perf_event *event)
 {
 	if (event->hw.flags & PERF_X86_EVENT_AUTO_RELOAD && !pebs_drained_by_us(event))
 		update_count(event, 0);
-}
-
-static void drain_for_core(void)
-{
-	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
-
-	if (cpuc->n_large_pebs)
-		__intel_pmu_resume(__intel_pmu_quiesce());
-}
-
-/**
- * intel_pebs_set_threshold - choose how many records may wait for an interrupt
- * @cpuc: this CPU, whose PMU is about to be enabled
- *
- * A late NMI can start the counters meanwhile; the old threshold will do for so long.
- */
-void intel_pebs_set_threshold(struct cpu_hw_events *cpuc)
-{
-	bool crowded = cpuc->n_pebs != cpuc->n_large_pebs;
-	u64 enabled = enabled_counters(cpuc);
-	struct debug_store *ds = cpuc->ds;
-	unsigned int records;
-
-	if (!enabled)
-		return;
-
-	/* A full buffer drops records without trace, so leave a quarter for a late interrupt. */
-	records = x86_pmu.pebs_buffer_size / 4 * 3 / cpuc->pebs_record_size;
-	for (; enabled; enabled &= enabled - 1) {
-		struct perf_event *event = READ_ONCE(cpuc->events[__ffs64(enabled)]);
-
-		/* A late NMI may have throttled it since. */
-		if (event)
-			records = min(records, perf_capture_batch_limit(event->precise,
-									cpuc->n_pebs, crowded));
-	}
-
-	ds->pebs_interrupt_threshold = ds->pebs_buffer_base + records * cpuc->pebs_record_size;
-	perf_capture_set_drain(drain_for_core);
-}
-
-/**
- * intel_pebs_set_layout - choose the groups of the adaptive records to come
- * @cpuc: this CPU, whose PMU is disabled
- * @data_cfg: bits of MSR_PEBS_DATA_CFG
- */
-void intel_pebs_set_layout(struct cpu_hw_events *cpuc, u64 data_cfg)
-{
-	struct pebs_format format;
-
-	pebs_format_describe(&format, x86_pmu.intel_cap.pebs_format, data_cfg);
-	cpuc->pebs_record_size = format.words * sizeof(u64);
-	cpuc->active_pebs_data_cfg = data_cfg;
-	wrmsrl(MSR_PEBS_DATA_CFG, data_cfg);
-}
-
-/**
- * intel_pebs_restore_layout - give a CPU that was off or asleep its record layout back
- */
-void intel_pebs_restore_layout(void)
-{
-	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
-
-	if (x86_pmu.pebs && x86_pmu.intel_cap.pebs_baseline)
-		intel_pebs_set_layout(cpuc, cpuc->active_pebs_data_cfg);
 }

@@ -155,6 +155,19 @@ static inline bool pebs_drained_by_us(struct perf_event *event)
 	return !event->attr.aux_output && is_default_overflow_handler(event);
 }
 
+/* The counters that write to the buffer; pebs_enabled has control bits too. */
+static inline u64 pebs_enabled_counters(struct cpu_hw_events *cpuc)
+{
+	u64 capable = hybrid(cpuc->pmu, pebs_events_mask);
+
+	if (cpuc->n_pebs_via_pt)
+		return 0;
+	if (x86_pmu.flags & PMU_FL_PEBS_ALL || x86_pmu.intel_cap.pebs_format >= 4)
+		capable |= hybrid(cpuc->pmu, fixed_cntr_mask64) << INTEL_PMC_IDX_FIXED;
+
+	return cpuc->pebs_enabled & capable;
+}
+
 /* format.c */
 void pebs_format_describe(struct pebs_format *format, int version, u64 data_cfg);
 u64 intel_pebs_data_cfg(struct perf_event *event);
@@ -172,9 +185,11 @@ int pebs_get_cpu_state(void);
 void pebs_put_cpu_state(void);
 void intel_pebs_drain(struct pt_regs *irq_regs);
 void intel_pebs_read(struct perf_event *event);
+void intel_pebs_stop(struct perf_event *event);
+
+/* fill.c */
 void intel_pebs_set_threshold(struct cpu_hw_events *cpuc);
 void intel_pebs_set_layout(struct cpu_hw_events *cpuc, u64 data_cfg);
-void intel_pebs_stop(struct perf_event *event);
 void intel_pebs_restore_layout(void);
 
 /* ds.c */
