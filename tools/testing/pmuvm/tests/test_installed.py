@@ -9,17 +9,29 @@ from pathlib import Path
 
 BUILD = Path(os.environ["PERF_BUILD"])
 REPO = (BUILD / "checkout").resolve()
-# The check is stopped once a case has moved the limits, and must put them back.
+# A selftest that moves the limits and never ends. Its case has a process group of its own.
+STUCK = """#!/bin/bash
+cd /proc/sys/kernel
+echo 25 >perf_cpu_time_max_percent
+echo 1234 >perf_event_max_sample_rate
+echo 0 >perf_cpu_time_max_percent
+set -m
+sleep 1000 &
+echo $! >"$CASE"
+wait
+"""
+# The check, stopped meanwhile, must end the case and put the limits back.
 INTERRUPTED = """
 limits() { cat /proc/sys/kernel/perf_*; }
 before=$(limits)
-perf-precise-check -t '^delivery$' &
-until grep -qx 1000000 /proc/sys/kernel/perf_event_max_sample_rate; do sleep 0.01; done
+export CASE=$(mktemp)
+perf-precise-check -t '^stuck$' &
+until [ -s "$CASE" ]; do sleep 0.1; done
+[ "$(limits)" != "$before" ]
 kill $!
 wait $! || [ $? = 130 ]
-sleep 1
 [ "$(limits)" = "$before" ]
-[ "$(grep -c 'delivery: ' perf-precise-report.txt)" = 0 ]
+[ "$(ps -o stat= -p "$(cat "$CASE")" | grep -cv Z)" = 0 ]
 """
 
 
@@ -69,6 +81,10 @@ class Installed(unittest.TestCase):
         said = self.as_a_user(usr, "pmuvm", "--", "perf-precise-check", "-t", "^abi$", "-n", "200")
         self.assertRegex(said, r"selftest abi +ok")
         self.assertIn("NMIs", (self.top / "home/perf-precise-report.txt").read_text())
+        selftests = usr / "lib/perf-precise/selftests"
+        (selftests / "list").write_text("stuck\n")
+        (selftests / "stuck").write_text(STUCK)
+        (selftests / "stuck").chmod(0o755)
         self.as_a_user(usr, "pmuvm", "--timeout", "120", "--", "sh", "-ec", INTERRUPTED)
 
         self.succeed("make", "-C", REPO, "uninstall", *where)
