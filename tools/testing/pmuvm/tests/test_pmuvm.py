@@ -19,6 +19,17 @@ from pmuvm import console
 
 PATIENCE = 600
 SAMPLES = Path(os.environ["PERF_SAMPLES"])
+# The host bridge maps RAM over the ROMs and takes it away, while two tasks set timers.
+REMAP = """
+import os, threading, time
+def doze():
+    while True:
+        time.sleep(1e-5)
+for _ in range(2):
+    threading.Thread(target=doze, daemon=True).start()
+bridge = os.open("/sys/bus/pci/devices/0000:00:00.0/config", os.O_RDWR)
+print(sum(os.pwrite(bridge, bytes([i % 2 * 0x30] * 6), 0x5a) == 6 for i in range(1500)))
+"""
 
 
 def start(*arguments, **options):
@@ -120,6 +131,11 @@ class LikeEnv(Case):
         self.assertEqual((status, lines, err), (128 + signal.SIGSEGV, [
             "3", "AuthenticAMD", "zen4 7", f"{os.environ['PERF_BUILD']}/bin/perf"], ""))
         self.assertTrue(200_000 < int(memory) < 256 * 1024)
+
+    def test_parallel_processors_survive_a_change_of_the_memory_map(self):
+        status, out, err = run("--parallel", "--smp", 4, "--timeout", 300,
+                               "--", sys.executable, "-c", REMAP)
+        self.assertEqual((status, out), (0, b"1500\n"), err)
 
     def test_without_a_command_a_shell_reads_stdin_and_joined_streams_keep_their_order(self):
         status, out, _ = run(stdin=b"for i in $(seq 200); do echo $i; echo e$i >&2; done",
