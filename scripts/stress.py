@@ -44,12 +44,15 @@ def boot(cpu: str, faults: bool, seed: int, seconds: int) -> bool:
         print("$", shlex.join(map(str, command)), file=said, flush=True)
         status = subprocess.run(command, cwd=scratch, stdin=subprocess.DEVNULL, stdout=said,
                                 stderr=said, check=False).returncode
+        # A race may not come again.
+        if status and (truth := Path(scratch, "truth")).exists():
+            truth.replace(log.with_suffix(".truth"))
 
     totals = re.search(r"^# (\d+ rounds, .*)", log.read_text(errors="replace"), re.M)
     print(f"{'FAIL' if status else 'ok':4} {title:28} seed {seed:<10} "
           f"{totals[1] if totals else 'did not finish'}", flush=True)
     if status:
-        print(f"     see {log} and {log.with_suffix('.console').name}", flush=True)
+        print(f"     see {log}, and the .console and .truth beside it", flush=True)
     return not status
 
 

@@ -23,6 +23,8 @@
 #define DEFAULT_ROUNDS	8
 #define ACTIONS		150	/* in a round */
 #define MAX_COMPLAINTS	20
+#define SPARE_RECORDS	7	/* a quarter of the smallest PEBS buffer */
+#define ENTRY_STEPS	2000	/* from an NMI to its handler; sanitizers make it about 900 */
 
 static unsigned int seed = 1;
 static unsigned int complaints;
@@ -77,6 +79,29 @@ static void compare_with_rings(struct round *round, struct ledger *sum)
 	}
 }
 
+/*
+ * Counters run on until the handler stops them, which can be late, as when the
+ * kernel prints that the last one took too long. A driver can only have asked
+ * for its NMI in time, and must get it.
+ */
+static bool nmi_was_on_its_way(const struct truth *truth, const struct pmu_truth *skipped)
+{
+	const struct pmu_truth *end = truth->entries + truth->nr, *nmi;
+	int since = 0;
+
+	for (nmi = truth->entries; nmi < end; nmi++) {
+		if (nmi->type == TRUTH_INTERRUPT && nmi->cpu == skipped->cpu &&
+		    (nmi > skipped || skipped->steps - nmi->steps < ENTRY_STEPS))
+			break;
+	}
+	if (nmi == end || skipped->cpl)
+		return false;
+
+	for (const struct pmu_truth *t = truth->entries; t < skipped; t++)
+		since += t->type == TRUTH_PEBS && t->cpu == nmi->cpu && t->seq >= nmi->cause;
+	return since >= SPARE_RECORDS;
+}
+
 static void compare_with_truth(const struct round *round, const struct truth *truth,
 			       const struct ledger *sum)
 {
@@ -88,8 +113,9 @@ static void compare_with_truth(const struct round *round, const struct truth *tr
 		if (t->type != TRUTH_PEBS && t->type != TRUTH_IBS_OP && t->type != TRUTH_IBS_FETCH)
 			continue;
 		if (t->flags & TRUTH_F_SKIPPED) {
-			if (!getenv("PMUVM_FAULTS"))
-				complain("the PEBS buffer overflowed, with no interrupt late");
+			if (!getenv("PMUVM_FAULTS") && !nmi_was_on_its_way(truth, t))
+				complain("the PEBS buffer overflowed at seq %llu, with no NMI due",
+					 (__u64)t->seq);
 			continue;
 		}
 		most += owners;
