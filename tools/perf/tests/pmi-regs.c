@@ -150,11 +150,34 @@ static int test__byte_order(struct test_suite *test __maybe_unused, int subtest 
 	return TEST_OK;
 }
 
+static int test__swap_bounds(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct perf_event_attr raw = { .sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_PMI };
+	struct record record = full;
+	struct perf_sample sample;
+
+	record.aux = 1;
+	record.aux_size = 1;
+	record.header.size = offsetof(struct record, aux) + 1;
+	TEST_ASSERT_VAL("refused", parse(&attr, true, &record, &sample) == -EFAULT);
+	TEST_ASSERT_VAL("part of a word is not swapped", record.aux == 1);
+	perf_sample__exit(&sample);
+
+	/* Now the first word gives the size of raw data, whichever half is read. */
+	record.ip = 16ULL << 32 | 16;
+	record.header.size = offsetof(struct record, intr_abi);
+	TEST_ASSERT_VAL("refused", parse(&raw, true, &record, &sample) == -EFAULT);
+	TEST_ASSERT_VAL("what follows is not swapped", record.intr_abi == full.intr_abi);
+	perf_sample__exit(&sample);
+	return TEST_OK;
+}
+
 static struct test_case tests__pmi_regs[] = {
 	TEST_CASE("Both sets are parsed and synthesized", both_sets),
 	TEST_CASE("An empty set", empty_set),
 	TEST_CASE("A short record", short_record),
 	TEST_CASE("The other byte order", byte_order),
+	TEST_CASE("A short record in the other byte order", swap_bounds),
 	{ .name = NULL, }
 };
 
