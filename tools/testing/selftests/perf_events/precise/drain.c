@@ -287,21 +287,42 @@ static void check_planted_run(struct __test_metadata *_metadata, FIXTURE_DATA(pe
 	event_close(&self->event);
 }
 
-TEST_F(pending, a_cpu_that_comes_back_online_starts_afresh)
+/* Returns false if this CPU cannot go offline. */
+static bool offline_and_back(struct __test_metadata *_metadata)
 {
 	char online[64];
 
 	snprintf(online, sizeof(online), "/sys/devices/system/cpu/cpu%d/online", machine.cpu);
 	if (machine.other_cpu < 0 || access(online, W_OK))
-		SKIP(return, "needs a CPU that can go offline");
-
-	check_planted_run(_metadata, self);
+		return false;
 
 	ASSERT_OK(pin_to_cpu(machine.other_cpu));
 	ASSERT_OK(write_number(online, 0));
 	ASSERT_OK(write_number(online, 1));
 	ASSERT_OK(pin_to_cpu(machine.cpu));
+	return true;
+}
+
+TEST_F(pending, a_cpu_that_comes_back_online_starts_afresh)
+{
 	check_planted_run(_metadata, self);
+	if (!offline_and_back(_metadata))
+		SKIP(return, "needs a CPU that can go offline");
+	check_planted_run(_metadata, self);
+}
+
+/* The sibling would point to its leader even after that was freed. */
+TEST_F(pending, a_leader_whose_cpu_was_offline_takes_no_sibling)
+{
+	struct perf_event_attr clock = { .type = PERF_TYPE_SOFTWARE, .size = sizeof(clock) };
+	struct event sibling;
+
+	open_on(_metadata, self, -1, machine.cpu);
+	ASSERT_OK(event_open(&sibling, &clock, -1, machine.cpu, &self->event));
+	if (!offline_and_back(_metadata))
+		SKIP(return, "needs a CPU that can go offline");
+	event_close(&sibling);
+	EXPECT_EQ(-ENODEV, event_open(&sibling, &clock, -1, machine.cpu, &self->event));
 }
 
 int main(int argc, char **argv)
