@@ -40,7 +40,8 @@ class Commit:
     def note(self, objects: list[Path]) -> None:
         listing = output(["nm", "--extern-only", "--portability", *objects])
         for name, kind in re.findall(r"^(\w+) (\w)", listing, re.M):
-            (self.used if kind == "U" else self.defined).add(name)
+            # A static call's key and trampoline go by the name that the source gives it.
+            (self.used if kind == "U" else self.defined).add(re.sub(r"^__SC[KT]__", "", name))
 
 
 def git(*arguments: str | Path) -> str:
