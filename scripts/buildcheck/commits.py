@@ -25,10 +25,11 @@ KERNEL_USER = "kernel/events/core.c"
 PERF_USER = "tools/perf/util/evsel.c"
 
 # Generic code comes a commit before the architecture that selects it.
-NOT_YET_SELECTED = [f"CFLAGS_{name}.o={flags}" for flags, names in {
-    "-DCONFIG_GENERIC_REGS_TABLE=1 -DCONFIG_REGS_TABLE_KUNIT_TEST=1": "regs_table regs_table_kunit",
-    "-DCONFIG_PERF_CAPTURE=1": "batch batch_test capture drain layout ledger pace userpage",
-}.items() for name in names.split()]
+GENERIC = {"GENERIC_REGS_TABLE REGS_TABLE_KUNIT_TEST": "regs_table regs_table_kunit",
+           "PERF_CAPTURE": "batch batch_test capture drain layout ledger pace userpage"}
+NOT_YET_SELECTED = [
+    f"CFLAGS_{name}.o=" + " ".join(f"-DCONFIG_{option}=1" for option in options.split())
+    for options, names in GENERIC.items() for name in names.split()]
 
 
 @dataclass
@@ -65,6 +66,13 @@ def objects_for(names: list[str]) -> list[str]:
     return sorted({f"{name.removesuffix('.c')}.o" for name in names if name.endswith(".c")})
 
 
+def unlinked(obj: Path) -> set[str]:
+    """The generic objects that no kernel of this commit holds, so that they may lack symbols."""
+    config = read(obj / ".config")
+    return {f"{name}.o" for options, names in GENERIC.items() for name in names.split()
+            if f"CONFIG_{options.split()[0]}=y" not in config}
+
+
 def compile_kernel(commit: Commit, names: list[str]) -> None:
     def arch_of(name: str) -> str:
         return "/".join(name.split("/")[:2]) + "/" if name.startswith("arch/") else "arch/x86/"
@@ -77,7 +85,8 @@ def compile_kernel(commit: Commit, names: list[str]) -> None:
             obj = builds.kbuild(SOURCE, "x86_64", [builds.X86_CONFIG, builds.OUR_CONFIG], targets,
                                 ["ARCH=x86_64", *NOT_YET_SELECTED],
                                 f"  {len(targets)} files of the kernel")
-            commit.note([obj / target for target in targets])
+            if linked := [target for target in targets if Path(target).name not in unlinked(obj)]:
+                commit.note([obj / target for target in linked])
         elif variant:
             make_for(variant, SOURCE, targets, f"  {len(targets)} files")
         else:
@@ -113,11 +122,14 @@ def check_order(commits: list[Commit], linux: tree.Tree) -> None:
     old = {word for name in linux.touched() if (linux.base / name).exists()
            for word in re.findall(r"\w+", read(linux.base / name))}
     later = {name for commit in commits for name in commit.defined} - old
+    faults = []
     for commit in commits:
         later -= commit.defined
         if early := sorted(commit.used & later):
-            raise Failure(f"{commit.mail.name} uses what only a later commit defines: "
+            faults.append(f"{commit.mail.name} uses what only a later commit defines: "
                           f"{', '.join(early)}")
+    if faults:
+        raise Failure("\n".join(faults))
 
 
 def check() -> None:
