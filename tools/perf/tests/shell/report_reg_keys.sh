@@ -55,6 +55,15 @@ if perf check feature -q libpython; then
 						 grep -c 'DX:0x1f ')"
 fi
 
+# With -t, a column that is wider than it says cuts off the end of the row.
+objcopy --redefine-sym plant=plant_under_a_much_longer_name planted
+record --intr-regs=dx
+perf report --stdio -q -t '|' -F symoff,ireg:dx >out
+expect_text "a value after a symbol" 'longer_name\+0x[0-9a-f]+ *\|0xfffffffffffffffb$' out
+write_samples --mask $((1 << 3)) <<<"ip=0x123456789abcdef0 intr=0xfedcba9876543210"
+expect "a value after an address" "[.] 0x123456789abcdef0|0xfedcba9876543210" \
+	"$(perf report --stdio -q -t '|' -F symoff,ireg:dx | xargs)"
+
 # Names follow the file, whatever its byte order.
 write_samples --arch s390x --big-endian --mask $((1 << 14 | 1 << 33)) <<-EOT
 	ip=0x1000 intr=7,0x1004 pmi=8,0x1010
