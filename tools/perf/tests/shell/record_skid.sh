@@ -18,24 +18,32 @@ need_precise_samples
 # Only a model's skid is known.
 [ -n "${PMUVM_SKID-}" ] || exit 2
 
-record_sample straight_line -e cycles:upp -c 10007 --skid -Idx
+# A prime, so that the samples visit many of the loop's 1,000 instructions.
+record_sample straight_line -e cycles:upp -c "$(precise_period 10007)" --skid -Idx
 bytes=$((6 * (PMUVM_SKID + 1)))
 # IBS captures only the ip, so both values of DX are the interrupt's.
-[ -d /sys/bus/event_source/devices/ibs_op ] && added=0 || added=$((PMUVM_SKID * 4096))
+[ -d /sys/bus/event_source/devices/ibs_op ] && step=0 || step=4096
 
-perf report --stdio -q -t '|' -S straight_line -F sample,skid,ireg:dx/d,pmireg:dx/d >rows
-read -r samples inexact ahead behind agree < <(awk -F ' *[|] *' -v bytes="$bytes" \
-	-v added="$added" '
-	{ samples += $1 }
-	$2 == "n/a" { inexact += $1 }
-	$2 == bytes - 6000 { behind += $1 }
-	$2 == bytes { ahead += $1; agree += $1 * (($4 - $3 + 2^32) % 2^32 == added) }
-	END { print samples + 0, inexact + 0, ahead + 0, behind + 0, agree + 0 }' rows)
+samples=0 inexact=0 ahead=0 behind=0 agree=0
+perf report --stdio -q -S straight_line -F sample,skid,ireg:dx/d,pmireg:dx/d,symoff >rows
+while read -r n skid dx pmi_dx _ where; do
+	[ -n "$n" ] || continue
+	((samples += n))
+	case $skid in
+	n/a) ((inexact += n)); continue ;;
+	"+$bytes") ((ahead += n)) ;;
+	"$((bytes - 6000))") ((behind += n)) ;;
+	*) continue ;;
+	esac
+	# Instructions 998 and 999 are the only ones that leave DX alone.
+	at=$((${where#*+} / 6)) end=$((at + PMUVM_SKID))
+	additions=$((PMUVM_SKID - (at < 998 && end >= 998) - (at < 999 && end >= 999)))
+	(((pmi_dx - dx & 0xffffffff) == additions * step)) && ((agree += n))
+done <rows
 
 echo "$samples samples: $ahead at +$bytes, $behind at $((bytes - 6000)), $inexact n/a"
 expect_that "samples" "$samples > 400 && $inexact * 10 < $samples"
 # One sample's interrupt may come after the last return.
 expect_that "the distance" "$ahead > $behind && $samples - $inexact - $ahead - $behind <= 1"
-# DX stands still during the loop's last two instructions.
-expect_that "DX in both sets" "$agree * 100 >= $ahead * 99"
+expect "DX in both sets" $((ahead + behind)) $agree
 finish
