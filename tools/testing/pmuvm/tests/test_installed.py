@@ -60,6 +60,14 @@ class Installed(unittest.TestCase):
         return self.succeed(*command, cwd=home, **user,
                             env={"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(home)})
 
+    def record_and_report(self, prefix, perf):
+        """Whatever perf is called outside, it is perf in the guest."""
+        program = shutil.copy(Path(os.environ["PERF_SAMPLES"]) / "cache_levels", self.top)
+        self.as_a_user(prefix, "pmuvm", "--", "perf", "mem", "record", "-o", "perf.data",
+                       "--", program, "100000")
+        self.assertIn("huge_table",
+                      self.as_a_user(prefix, perf, "mem", "report", "--stdio", "-s", "var_daddr"))
+
     def test_install_use_and_uninstall(self):
         # The prefix of `make deb`, so that perf is linked for installing only once.
         where, usr = ["PREFIX=/usr", f"DESTDIR={self.top}"], self.top / "usr"
@@ -73,11 +81,7 @@ class Installed(unittest.TestCase):
         for page in "perf-record.1", "pmuvm.1":
             self.assertTrue((usr / "share/man/man1" / page).exists(), page)
 
-        program = shutil.copy(Path(os.environ["PERF_SAMPLES"]) / "cache_levels", self.top)
-        self.as_a_user(usr, "pmuvm", "--", "perf", "mem", "record", "-o", "perf.data",
-                       "--", program, "100000")
-        self.assertIn("huge_table",
-                      self.as_a_user(usr, "perf", "mem", "report", "--stdio", "-s", "var_daddr"))
+        self.record_and_report(usr, "perf")
         said = self.as_a_user(usr, "pmuvm", "--", "perf-precise-check", "-t", "^abi$", "-n", "200")
         self.assertRegex(said, r"selftest abi +ok")
         self.assertIn("NMIs", (self.top / "home/perf-precise-report.txt").read_text())
@@ -118,7 +122,7 @@ class Installed(unittest.TestCase):
                          {"perf-precise", "perf-precise-check", "pmuvm"})
         self.assertEqual({path.stem for path in (usr / "share/man/man1").iterdir()},
                          {"perf-precise", "perf-precise-check", "pmuvm"})
-        self.assertIn("--pmi-regs", self.as_a_user(usr, "sh", "-c", "perf-precise record -h; :"))
+        self.record_and_report(usr, "perf-precise")
         status, said = run("make", "-C", REPO, "uninstall", f"PREFIX={usr}")
         self.assertNotEqual(status, 0)
         self.assertIn("belongs to the package", said)
