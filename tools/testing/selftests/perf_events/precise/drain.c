@@ -325,6 +325,23 @@ TEST_F(pending, a_leader_whose_cpu_was_offline_takes_no_sibling)
 	EXPECT_EQ(-ENODEV, event_open(&sibling, &clock, -1, machine.cpu, &self->event));
 }
 
+/* Moving a group to another PMU attaches it anew. */
+TEST_F(pending, a_software_leader_whose_cpu_was_offline_takes_a_counter)
+{
+	struct perf_event_attr clock = { .type = PERF_TYPE_SOFTWARE, .size = sizeof(clock) };
+	struct event leader;
+
+	ASSERT_OK(event_open(&leader, &clock, -1, machine.cpu, NULL));
+	if (!offline_and_back(_metadata))
+		SKIP(return, "needs a CPU that can go offline");
+	ASSERT_OK(event_open(&self->event, &self->attr, -1, machine.cpu, &leader));
+	ASSERT_OK(event_enable(&self->event));
+	planted_loop(self->iterations, TAG);
+	EXPECT_GE(event_count(&self->event), self->iterations * PLANTED_STEPS);
+	event_close(&leader);
+	event_close(&self->event);
+}
+
 int main(int argc, char **argv)
 {
 	precise_probe();
