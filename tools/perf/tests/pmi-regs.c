@@ -153,6 +153,7 @@ static int test__byte_order(struct test_suite *test __maybe_unused, int subtest 
 static int test__swap_bounds(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	struct perf_event_attr raw = { .sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_PMI };
+	struct perf_event_attr branches = { .sample_type = PERF_SAMPLE_BRANCH_STACK };
 	struct record record = full;
 	struct perf_sample sample;
 
@@ -168,6 +169,12 @@ static int test__swap_bounds(struct test_suite *test __maybe_unused, int subtest
 	record.header.size = offsetof(struct record, intr_abi);
 	TEST_ASSERT_VAL("refused", parse(&raw, true, &record, &sample) == -EFAULT);
 	TEST_ASSERT_VAL("what follows is not swapped", record.intr_abi == full.intr_abi);
+	perf_sample__exit(&sample);
+
+	/* And now the number of branches. */
+	record.ip = 1;
+	TEST_ASSERT_VAL("refused", parse(&branches, true, &record, &sample) == -EFAULT);
+	TEST_ASSERT_VAL("no flags are swapped", !memcmp(record.intr, full.intr, sizeof(full.intr)));
 	perf_sample__exit(&sample);
 	return TEST_OK;
 }

@@ -76,7 +76,7 @@ void fuzz_sample(struct fuzz_session *s, struct fuzz_input *in)
 {
 	const u64 optional = REG_SETS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_CALLCHAIN |
 			     PERF_SAMPLE_STACK_USER | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_AUX |
-			     PERF_SAMPLE_RAW;
+			     PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK;
 	char keys[] = "skid,pmi_sym,pmiregs,pmireg:ip/sym,pmireg:ip/log2,pmireg:ip/d";
 	struct perf_event_attr *attr = &s->evsel->core.attr;
 	struct perf_sample sample;

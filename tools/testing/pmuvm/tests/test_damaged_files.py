@@ -7,11 +7,13 @@ import resource
 import shutil
 import struct
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 
 SAMPLES = Path(os.environ["PERF_SAMPLES"])
+WRITE_SAMPLES = Path(__file__).resolve().parents[3] / "perf/tests/shell/lib/write_samples.py"
 CPU_SECONDS, MEGABYTES = 20, 1024
 SAMPLE, EVENT_UPDATE = 9, 78
 READERS = ("report --precise-info", "report --stdio -s skid,pmi_sym,ireg:ax/sym,exact",
@@ -88,6 +90,13 @@ class Damaged(unittest.TestCase):
             cut = draw.randrange(self.end, len(self.whole) - 64)
             with self.subTest(cut=cut, reader=reader):
                 self.assertIn("is missing or damaged", self.read(self.whole[:cut], reader)[1])
+
+    def test_a_stray_byte_in_the_other_byte_order_spares_the_next_record(self):
+        subprocess.run([sys.executable, "-B", WRITE_SAMPLES, "--big-endian"], cwd=self.directory,
+                       input=b"ip=0x1000 stray=1\nip=0x2000\n", check=True)
+        ips = subprocess.check_output(["perf", "script", "-F", "ip", "-i", "perf.data"],
+                                      cwd=self.directory, stdin=subprocess.DEVNULL)
+        self.assertEqual(ips.split(), [b"1000", b"2000"])
 
     def test_corrupt_records_do_no_harm(self):
         draw = random.Random(3)

@@ -2,7 +2,7 @@
 """Write ./perf.data with the precise samples given on standard input.
 
 A sample is a line of words: "inexact", ip=N, and the lists intr=N,... pmi=N,... chain=N,...
-A register set that is left out is empty.
+A register set that is left out is empty. stray=N,... adds bytes that belong to no field.
 """
 import argparse
 import sys
@@ -20,6 +20,7 @@ def sample(out: Writer, abi: int, line: str) -> bytes:
         body += out.words(len(fields["chain"]) + 1, CONTEXT_USER, *fields["chain"])
     for name in "intr", "pmi":
         body += out.words(abi, *fields[name]) if name in fields else out.words(0)
+    body += bytes(fields.get("stray", []))
     return out.record(SAMPLE, USER | (0 if "inexact" in fields else EXACT_IP), body)
 
 
