@@ -23,7 +23,6 @@
 #define DEFAULT_ROUNDS	8
 #define ACTIONS		150	/* in a round */
 #define MAX_COMPLAINTS	20
-#define SPARE_RECORDS	7	/* a quarter of the smallest PEBS buffer */
 #define ENTRY_STEPS	2000	/* from an NMI to its handler; sanitizers make it about 900 */
 
 static unsigned int seed = 1;
@@ -99,7 +98,7 @@ static bool nmi_was_on_its_way(const struct truth *truth, const struct pmu_truth
 
 	for (const struct pmu_truth *t = truth->entries; t < skipped; t++)
 		since += t->type == TRUTH_PEBS && t->cpu == nmi->cpu && t->seq >= nmi->cause;
-	return since >= SPARE_RECORDS;
+	return since > pebs_spare_records(machine.format);
 }
 
 static void compare_with_truth(const struct round *round, const struct truth *truth,

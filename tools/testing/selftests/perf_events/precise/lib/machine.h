@@ -28,6 +28,14 @@ static inline int next_reg(__u64 mask, int id)
 #define for_each_reg(id, mask) \
 	for (int id = next_reg(mask, 0); (id) < 64; (id) = next_reg(mask, (id) + 1))
 
+/* How many of the largest records of a PEBS @format fill a quarter of its buffer. */
+static inline int pebs_spare_records(int format)
+{
+	if (!format)
+		return 4096 / 4 / 144;
+	return 65536 / 4 / (format < 4 ? 200 : 464);
+}
+
 /**
  * struct machine - the facts that tests depend on
  * @pmu: the core PMU's name in sysfs
