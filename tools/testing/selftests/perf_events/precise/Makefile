@@ -12,7 +12,7 @@ ifneq ($(filter x86%,$(MACHINE)),)
 LIB += machine truth workloads loops filter
 TEST_GEN_PROGS += registers memory accounting sharing drain delivery ledger frequency
 TEST_GEN_PROGS += pmi_regs stop late_nmi abi privilege ibs cgroup
-TEST_GEN_PROGS += model faults stress
+TEST_GEN_PROGS += nested_stop model faults stress
 TEST_GEN_PROGS_EXTENDED += overhead
 TEST_GEN_FILES += planted32
 endif
