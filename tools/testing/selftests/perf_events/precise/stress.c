@@ -5,7 +5,8 @@
  *
  *	stress [-s SEED] [-r ROUNDS] [-t SECONDS]
  *
- * Round n draws from SEED + n alone, so "-s N -r 1" repeats its actions.
+ * Round n draws from SEED + n alone, so "-s N -r 1" repeats its actions,
+ * until the kernel gives one of them another answer.
  */
 // pmuvm: --cpu core2 --truth --faults 8
 // pmuvm: --cpu nehalem --truth --faults 8

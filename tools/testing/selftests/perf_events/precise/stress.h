@@ -79,6 +79,7 @@ extern pid_t tasks[NR_TASKS];
 
 void tasks_prepare(void);
 void tasks_start(void);
+void tasks_inherit_a_group(void);
 void tasks_stop(void);
 void tasks_clean_up(void);
 

@@ -182,6 +182,8 @@ static bool open_on_cgroup(struct round *round, struct subject *unused)
 
 static bool open_in_group(struct round *round, struct subject *leader)
 {
+	if (leader->event.attr.inherit && leader->pid > 0 && !leader->flags)
+		tasks_inherit_a_group();
 	return open_on(round, leader->pid, leader->cpu, leader->flags, leader->event.fd);
 }
 

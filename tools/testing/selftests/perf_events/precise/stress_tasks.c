@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tasks that are sampled: they compute, fault, sleep, move, fork and run a 32-bit program. */
+#include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -14,8 +15,18 @@ int nr_cpus;
 int cgroup_fd = -1;
 pid_t tasks[NR_TASKS];
 
-static _Atomic bool *stopping;
+static struct {
+	_Atomic bool stopping;
+	_Atomic bool inherits_a_group;
+} *shared;
 static void *page;
+
+/* A task has a copy of the round's complaints, so only its status can fail the round. */
+static void give_up(const char *what, int number)
+{
+	dprintf(STDOUT_FILENO, "# a sampled task: %s %d\n", what, number);
+	_exit(EXIT_FAILURE);
+}
 
 static void compute(void)
 {
@@ -25,15 +36,20 @@ static void compute(void)
 static void exec_32_bit(void)
 {
 	execl(beside_program("planted32"), "planted32", NULL);
-	_exit(EXIT_FAILURE);
+	give_up("exec gave errno", errno);
 }
 
 static void fork_a_child(void)
 {
 	bool execs = one_in(4);
 	pid_t pid = fork();
-	int status;
+	int status = 0;
 
+	/* Disabled siblings take no room when a group is opened, and may not fit in its copy. */
+	if (pid < 0 && errno == EINVAL && shared->inherits_a_group)
+		return;
+	if (pid < 0)
+		give_up("fork gave errno", errno);
 	if (!pid) {
 		compute();
 		if (execs)
@@ -43,8 +59,8 @@ static void fork_a_child(void)
 
 	/* Parent and child have cloned contexts, which the scheduler swaps. */
 	compute();
-	if (pid < 0 || waitpid(pid, &status, 0) != pid || status)
-		_exit(EXIT_FAILURE);
+	if (waitpid(pid, &status, 0) != pid || status)
+		give_up("its child ended with status", status);
 }
 
 static void work_a_little(void)
@@ -75,11 +91,11 @@ static void work_a_little(void)
 void tasks_prepare(void)
 {
 	nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
-	stopping = mmap(NULL, sizeof(*stopping), PROT_READ | PROT_WRITE,
-			MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	page = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE,
 		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (stopping == MAP_FAILED || page == MAP_FAILED)
+	if (shared == MAP_FAILED || page == MAP_FAILED)
 		ksft_exit_fail_perror("mmap");
 
 	cgroup_fd = cgroup_open(CGROUP);
@@ -87,7 +103,8 @@ void tasks_prepare(void)
 
 void tasks_start(void)
 {
-	*stopping = false;
+	shared->stopping = false;
+	shared->inherits_a_group = false;
 	for (int i = 0; i < NR_TASKS; i++) {
 		unsigned int seed = random();
 
@@ -99,7 +116,7 @@ void tasks_start(void)
 
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		srandom(seed);
-		while (!*stopping)
+		while (!shared->stopping)
 			work_a_little();
 		if (one_in(3))
 			exec_32_bit();
@@ -107,11 +124,16 @@ void tasks_start(void)
 	}
 }
 
+void tasks_inherit_a_group(void)
+{
+	shared->inherits_a_group = true;
+}
+
 void tasks_stop(void)
 {
 	int status = 0;
 
-	*stopping = true;
+	shared->stopping = true;
 	for (int i = 0; i < NR_TASKS; i++) {
 		if (waitpid(tasks[i], &status, 0) != tasks[i] || status)
 			complain("a sampled task ended with status %#x", status);
