@@ -8,10 +8,12 @@
 
 #define FREQUENCY	4000	/* perf's default */
 #define RUN_MS		60
+#define MAX_ROUNDED	8	/* of over 100; each may make the next sample early */
 
 FIXTURE(frequency) {
 	struct event event;
 	struct recording rec;
+	struct truth truth;
 };
 
 FIXTURE_VARIANT(frequency) {
@@ -66,52 +68,78 @@ static __u64 pmi_count(struct __test_metadata *_metadata)
 	return number;
 }
 
-/* Expects each period to be the distance from the sample before, and returns their sum. */
-static __u64 check_periods(struct __test_metadata *_metadata, const struct recording *rec,
+static void run_window(struct __test_metadata *_metadata, FIXTURE_DATA(frequency) * self,
+		       struct planted_run *run, __u64 *took)
+{
+	__u64 start;
+
+	if (truth_available())
+		ASSERT_OK(truth_begin(&self->truth));
+	start = now_ns();
+	run->sp = planted_window(run->iterations);
+	*took = now_ns() - start;
+	if (truth_available())
+		ASSERT_OK(truth_end(&self->truth));
+}
+
+/*
+ * Expects each period to be the distance from the sample before, and returns
+ * their sum. Ticks and interrupts restart the counter, which moves a sample in
+ * two rare cases: the rest of its period is below what the CPU takes, or the
+ * counter was armed.
+ */
+static __u64 check_periods(struct __test_metadata *_metadata, FIXTURE_DATA(frequency) * self,
 			   const struct planted_run *run, __u64 *longest)
 {
+	const int least_period = machine.format == 2 ? 32 : 2;
+	size_t rounded = 0, wrong = 0;
 	__u64 sum = 0, last = 0;
-	size_t wrong = 0;
 
-	for_each_sample(s, rec) {
+	for_each_sample(s, &self->rec) {
 		__u64 position = sample_position(s);
+		__s64 late = last && position ? position - last - stride(s->period) : 0;
 
 		sum += stride(s->period);
 		*longest = s->period > *longest ? s->period : *longest;
 		if (position)
 			assert_planted(_metadata, run, position, &s->intr);
-		if (machine.modelled && last && position &&
-		    position - last != stride(s->period) && wrong++ < 3)
-			TH_LOG("sample %td has period %llu after %llu instructions",
-			       s - rec->samples, s->period, position - last);
 		last = position;
+		if (!machine.modelled || !late)
+			continue;
+
+		sum += late;
+		rounded += llabs(late) < least_period;
+		wrong += llabs(late) >= least_period;
+		if (rounded + wrong <= MAX_ROUNDED)
+			TH_LOG("sample %td, of period %llu, is %lld instructions late",
+			       s - self->rec.samples, s->period, late);
 	}
-	EXPECT_EQ(0, wrong);
+	EXPECT_LE(rounded, MAX_ROUNDED);
+	EXPECT_LE(wrong, truth_disarmed(&self->truth));
 	return sum;
 }
 
 TEST_F(frequency, periods_are_true_and_the_rate_is_reached)
 {
 	struct planted_run run = { .iterations = iterations_for_ms(RUN_MS), .tag = 0 };
-	__u64 sum, longest = 0, taken, start, due;
+	__u64 sum, longest = 0, taken, took, due;
 	struct ledger ledger;
 
-	run.sp = planted_window(run.iterations / 2);
 	run.iterations /= 2;
+	run_window(_metadata, self, &run, &took);
 	ASSERT_OK(recording_read(&self->rec, &self->event));
 	ASSERT_GT(self->rec.nr, 0);
 	ASSERT_EQ(0, self->rec.lost);
-	sum = check_periods(_metadata, &self->rec, &run, &longest);
+	sum = check_periods(_metadata, self, &run, &longest);
 
 	/* The period has settled by now. */
 	recording_clear(&self->rec);
 	taken = pmi_count(_metadata);
-	start = now_ns();
-	run.sp = planted_window(run.iterations);
-	due = (now_ns() - start) * FREQUENCY / 1000000000;
+	run_window(_metadata, self, &run, &took);
+	due = took * FREQUENCY / 1000000000;
 	taken = pmi_count(_metadata) - taken;
 	ASSERT_OK(recording_read(&self->rec, &self->event));
-	sum += check_periods(_metadata, &self->rec, &run, &longest);
+	sum += check_periods(_metadata, self, &run, &longest);
 
 	TH_LOG("%zu samples where %llu are due, with %llu interrupts", self->rec.nr, due, taken);
 	EXPECT_NEAR(due, self->rec.nr, due / 10 + noise(due));

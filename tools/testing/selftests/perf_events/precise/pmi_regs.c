@@ -154,13 +154,18 @@ TEST_F(both_sets, equal_the_truth_log_in_the_kernel_too)
 /* With a period shorter than the skid, several PEBS records come before one interrupt. */
 TEST_F(both_sets, no_two_records_claim_one_interrupt)
 {
+	size_t claimable = 0;
+
 	NEED_TRUTH();
 	self->attr.exclude_kernel = machine.pebs;
 	self->attr.sample_period = machine.ibs ? 1024 : 53;
 	self->run.iterations = iterations_for(RECORDS, self->attr.sample_period);
 	record(_metadata, self, false);
-	EXPECT_NEAR(truth_count(&self->truth, TRUTH_INTERRUPT, ANY_COUNTER),
-		    check_against_truth(_metadata, self), self->stops);
+
+	/* A tick during the skid takes the interrupt into the kernel. */
+	for_each_truth(nmi, &self->truth, TRUTH_INTERRUPT)
+		claimable += nmi->cpl || !self->attr.exclude_kernel;
+	EXPECT_NEAR(claimable, check_against_truth(_metadata, self), machine.ibs ? self->stops : 0);
 }
 
 static __u64 position_of(const struct sample_regs *regs)

@@ -77,6 +77,8 @@ TEST(a_newcomer_gets_no_records_with_the_counter_it_takes)
 	__u64 events = iterations * PLANTED_STEPS;
 	struct event a, b, filler, newcomer;
 
+	/* Another task's instructions would move the CPU-wide events' samples. */
+	ASSERT_OK(keep_the_cpu(true));
 	open_cpu_wide(_metadata, &a, PERIOD);
 	open_cpu_wide(_metadata, &b, OTHER_PERIOD);
 

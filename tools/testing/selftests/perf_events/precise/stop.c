@@ -9,6 +9,17 @@
 #define STOPS		200
 #define STOP_PERIOD	2048
 #define RESTARTS	6000
+#define BLIND_STEPS	32	/* from a stop's reading of IBS's control register to its writing */
+
+/* How many samples a stop erases is chance, but each must have come too late to be seen. */
+static void expect_erased_unseen(struct __test_metadata *_metadata, const struct truth *truth)
+{
+	for_each_truth(hidden, truth, TRUTH_HIDDEN) {
+		const struct pmu_truth *erasure = truth_next(truth, hidden, TRUTH_ERASED);
+
+		EXPECT_LE(erasure->steps - hidden->steps, BLIND_STEPS);
+	}
+}
 
 TEST(a_sample_that_a_stop_overtakes_is_delivered)
 {
@@ -39,7 +50,7 @@ TEST(a_sample_that_a_stop_overtakes_is_delivered)
 	erased = truth_count(&truth, TRUTH_ERASED, ANY_COUNTER);
 	TH_LOG("%zu of %zu delivered; %zu more were erased", rec.nr, made, erased);
 	EXPECT_GT(made, STOPS / 2);
-	EXPECT_LT(erased, STOPS / 20);
+	expect_erased_unseen(_metadata, &truth);
 	EXPECT_EQ(made, rec.nr);
 
 	ledger = check_ledger(_metadata, &event, &rec);

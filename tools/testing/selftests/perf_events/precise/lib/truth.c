@@ -53,7 +53,7 @@ static int read_all(int fd, char *to, size_t size, off_t offset)
 	return 0;
 }
 
-/* Leaves the entry in its place, with no type, because entries refer to each other by index. */
+/* Leaves the entry in its place, because entries refer to each other by index. */
 static void hide_erased_sample(struct truth *truth, struct pmu_truth *erasure)
 {
 	for (size_t i = erasure - truth->entries; i--;) {
@@ -61,7 +61,7 @@ static void hide_erased_sample(struct truth *truth, struct pmu_truth *erasure)
 
 		if ((t->type == TRUTH_IBS_OP || t->type == TRUTH_IBS_FETCH) &&
 		    t->cpu == erasure->cpu && t->counters == erasure->counters) {
-			t->type = 0;
+			t->type = TRUTH_HIDDEN;
 			return;
 		}
 	}
@@ -110,6 +110,15 @@ size_t truth_count(const struct truth *truth, enum pmu_truth_type type, uint64_t
 
 	for_each_truth(t, truth, type)
 		nr += !!(t->counters & counters);
+	return nr;
+}
+
+size_t truth_disarmed(const struct truth *truth)
+{
+	size_t nr = truth_count(truth, TRUTH_OVERFLOW, ANY_COUNTER);
+
+	for_each_truth(t, truth, TRUTH_PEBS)
+		nr -= __builtin_popcountll(t->counters);
 	return nr;
 }
 

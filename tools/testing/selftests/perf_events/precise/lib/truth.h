@@ -14,7 +14,7 @@
  * IBS may take a sample in the few instructions between a stop's reading of the
  * control register and its writing of it, and any switch of tasks is a stop.
  * The write erases the only sign of that sample, so no driver can know of it,
- * and here it shows only as a TRUTH_ERASED.
+ * and here it shows only as a TRUTH_HIDDEN and the TRUTH_ERASED that follows.
  */
 struct truth {
 	struct pmu_truth *entries;
@@ -35,10 +35,17 @@ const struct pmu_truth *truth_next(const struct truth *truth, const struct pmu_t
 /* How many entries of @type one of @counters caused. */
 size_t truth_count(const struct truth *truth, enum pmu_truth_type type, uint64_t counters);
 
+/*
+ * How many overflows made no PEBS record. Before format 3 an overflow only arms
+ * the counter, and a stop before the next event disarms it.
+ */
+size_t truth_disarmed(const struct truth *truth);
+
 /* The interrupt that @entry asked for, alone or with others; or NULL. */
 const struct pmu_truth *truth_interrupt(const struct truth *truth, const struct pmu_truth *entry);
 
 #define ANY_COUNTER	(~0ULL)
+#define TRUTH_HIDDEN	0	/* a type that the model does not use */
 
 #define for_each_truth(t, truth, type) \
 	for (const struct pmu_truth *(t) = NULL; ((t) = truth_next(truth, t, type));)
