@@ -5,7 +5,8 @@
 
 O := .
 CFLAGS := -O2 -g -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -fno-omit-frame-pointer
-LDLIBS := -pthread
+# Without lazy binding, the dynamic linker makes no calls in the middle of a program's.
+LDLIBS := -pthread -Wl,-z,now
 
 PROGRAMS := $(patsubst %.c,$(O)/%,$(wildcard *.c))
 

@@ -84,7 +84,10 @@ test_collisions() {
 test_level_1_only() {
 	with_truth record -e instructions:uP -c 10007
 	expect "the level" "asked for the highest, got 1 (PEBS)" "$(line precise log)"
-	expect "no sample is exact" "$(true_samples .), 0 exact (0.00%)" "$(line samples log)"
+	expect_text "no sample is exact" "samples: +[1-9][0-9]*, 0 exact" log
+	# The record of a system call has the kernel's entry point for its ip.
+	expect "delivered and filtered add up" "$(true_samples .)" \
+		$(($(number samples , log) + $(number filtered " in the kernel" log)))
 
 	refused :pp "instructions:pp: no precise sampling above level 1" \
 		perf record -e instructions:pp true

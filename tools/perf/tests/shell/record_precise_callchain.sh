@@ -51,16 +51,19 @@ measure() {
 # A prime, so that the samples fall on every instruction of the loop alike.
 period=10007
 
-# IBS also counts the kernel's cycles, so its samples fall at random all the same. It takes
-# 12 runs for chance to move a share of 12% by well under a point.
-repeat=()
-# shellcheck disable=SC2016
-[ ! -d /sys/bus/event_source/devices/ibs_op ] || repeat=(bash -c 'for _ in {1..12}; do "$0"; done')
+# IBS also counts the kernel, so its stride is not that prime and may beat with the loop.
+# Counting ops (r0c1) makes it random. After 12 runs, chance then moves a share of 12% by
+# 0.3 points.
+precise=cycles:upp repeat=()
+if [ -d /sys/bus/event_source/devices/ibs_op ]; then
+	# shellcheck disable=SC2016
+	precise=r0c1:upp repeat=(bash -c 'for _ in {1..12}; do "$0"; done')
+fi
 
-# The same event without precision sets the standard.
+# An event without precision sets the standard.
 measure cycles:u "$period" fp
 plain_false=$false plain_depth=$depth
-measure cycles:upp "$(precise_period "$period")" fp "${repeat[@]}"
+measure $precise "$(precise_period "$period")" fp "${repeat[@]}"
 expect "frame pointers: chains start at the exact ip" 0 "$astray"
 expect_that "frame pointers: false pairs" "$false <= $plain_false + 10"
 expect_that "frame pointers: depth" "$depth * 100 >= $plain_depth * 97"

@@ -51,8 +51,9 @@ class Demo(unittest.TestCase):
 
     def test_memcpy(self):
         self.show("memcpy")
-        self.assertEqual([self.share(rf"\[{size}, ") for size in (16, 8, 64, 1024, 4096)],
-                         [65, 20, 10, 4, 1])
+        # Each of the two CPUs keeps its own remainder, so a row may be one sample in 1,000 off.
+        for size, share in {16: 65, 8: 20, 64: 10, 1024: 4, 4096: 1}.items():
+            self.assert_share(rf"\[{size}, ", share - 0.2, share + 0.2)
 
     def test_skid(self):
         self.show("imprecise")

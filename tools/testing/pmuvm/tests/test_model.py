@@ -93,7 +93,8 @@ class ModelTest(unittest.TestCase):
                     self.assertGreaterEqual(len(sampled), len(logged))
                 else:
                     # At this level of precision a sample names the next instruction.
-                    self.assertEqual(sampled, [entry.regs["ip"] for entry in logged])
+                    following = [entry.regs["ip"] for entry in self.entries(Type.PEBS)]
+                    self.assertEqual(sampled, [ip for ip in following if ip < 2**32])
 
     def test_a_seed_chooses_the_skids(self):
         def history(seed):
