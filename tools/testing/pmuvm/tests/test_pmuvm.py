@@ -39,7 +39,10 @@ def start(*arguments, **options):
 
 def run(*arguments, stdin=b"", **options):
     with start(*arguments, **options) as process:
-        out, err = process.communicate(stdin, PATIENCE)
+        try:
+            out, err = process.communicate(stdin, PATIENCE)
+        finally:
+            process.kill()
     return process.returncode, out, err
 
 
@@ -260,8 +263,9 @@ class Endings(Case):
         self.assertRegex(err, r"(?s)^pmuvm: the guest's kernel warned.*planted\.c:1")
 
     def test_a_panic(self):
-        status, _, err = shell("echo 2 > /proc/sys/vm/panic_on_oom; tail /dev/zero",
-                               "--memory", "128M")
+        # In one system call: a program that grew slowly could thrash on its own pages for ever.
+        status, _, err = shell("cd /proc/sys/vm; echo 2 >panic_on_oom; echo 1 >overcommit_memory; "
+                               "dd if=/dev/zero of=/dev/null bs=1G count=1", "--memory", "128M")
         self.assertEqual(status, 125)
         self.assertRegex(err, r"(?s)^pmuvm: the guest's kernel failed.*Kernel panic")
 
