@@ -10,6 +10,8 @@
 /* Later than the 50 us for which disabling the PMU waits, and sooner than twice that. */
 #define SKID		80000
 #define STEP		4000
+#define NEVER		(1ULL << 40)	/* a period that does not end */
+#define TICK_NS		10000000	/* at the lowest HZ */
 #define WARNINGS	"/sys/kernel/warn_count"
 
 TEST(an_nmi_may_stop_an_event_that_is_being_stopped)
@@ -33,6 +35,40 @@ TEST(an_nmi_may_stop_an_event_that_is_being_stopped)
 	ASSERT_OK(recording_read(&rec, &event));
 	TH_LOG("%zu samples", rec.nr);
 	EXPECT_GT(rec.nr, 0);
+	EXPECT_EQ(warnings, read_number(WARNINGS, -1));
+}
+
+TEST(an_nmi_may_throttle_an_event_whose_period_is_being_changed)
+{
+	struct perf_event_attr attr = instructions_attr(NEVER);
+	long long warnings = read_number(WARNINGS, -1);
+	struct recording rec = {};
+	struct event event;
+
+	ASSERT_GE(warnings, 0);
+	/* Every sample throttles. */
+	ASSERT_OK(limit_sample_rate(1));
+	attr.precise_ip = 0;
+	ASSERT_OK(event_open_self(&event, &attr, RING_PAGES));
+	ASSERT_OK(event_enable(&event));
+
+	for (int steps = SKID; steps > 0; steps -= STEP) {
+		__u64 start = now_ns();
+
+		ASSERT_OK(event_set_period(&event, PERIOD));
+		planted_loop(steps / PLANTED_STEPS, TAG);
+		ASSERT_OK(event_set_period(&event, NEVER));
+		/* The tick starts an event that it finds throttled. */
+		while (now_ns() - start < TICK_NS)
+			planted_loop(1000, TAG);
+	}
+	ASSERT_OK(event_disable(&event));
+	ASSERT_OK(limit_sample_rate(UNTHROTTLED));
+
+	ASSERT_OK(recording_read(&rec, &event));
+	TH_LOG("throttled %u times", rec.throttles);
+	EXPECT_GT(rec.throttles, 0);
+	EXPECT_EQ(rec.throttles, rec.unthrottles);
 	EXPECT_EQ(warnings, read_number(WARNINGS, -1));
 }
 
