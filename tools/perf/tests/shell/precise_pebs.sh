@@ -88,6 +88,8 @@ test_level_1_only() {
 	# The record of a system call has the kernel's entry point for its ip.
 	expect "delivered and filtered add up" "$(true_samples .)" \
 		$(($(number samples , log) + $(number filtered " in the kernel" log)))
+	expect_that "few are filtered" \
+		"$(number filtered " in the kernel" log) * 10 < $(number samples , log)"
 
 	refused :pp "instructions:pp: no precise sampling above level 1" \
 		perf record -e instructions:pp true

@@ -4,7 +4,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "machine.h"
 #include "truth.h"
+
+/* A stop must fall between two events to disarm. More than this is a driver's fault. */
+#define MAX_DISARMED	8
 
 static const char *truth_path(void)
 {
@@ -117,9 +121,12 @@ size_t truth_disarmed(const struct truth *truth)
 {
 	size_t nr = truth_count(truth, TRUTH_OVERFLOW, ANY_COUNTER);
 
+	if (machine.format >= 3)
+		return 0;
+
 	for_each_truth(t, truth, TRUTH_PEBS)
 		nr -= __builtin_popcountll(t->counters);
-	return nr;
+	return nr < MAX_DISARMED ? nr : MAX_DISARMED;
 }
 
 const struct pmu_truth *truth_interrupt(const struct truth *truth, const struct pmu_truth *entry)

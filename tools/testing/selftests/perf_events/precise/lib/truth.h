@@ -36,8 +36,9 @@ const struct pmu_truth *truth_next(const struct truth *truth, const struct pmu_t
 size_t truth_count(const struct truth *truth, enum pmu_truth_type type, uint64_t counters);
 
 /*
- * How many overflows made no PEBS record. Before format 3 an overflow only arms
- * the counter, and a stop before the next event disarms it.
+ * How many overflows without a PEBS record a test may excuse: those in the log,
+ * up to a few. Before format 3 an overflow only arms the counter, and a stop
+ * before the next event disarms it; from then on there is no excuse.
  */
 size_t truth_disarmed(const struct truth *truth);
 
