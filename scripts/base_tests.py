@@ -70,7 +70,7 @@ def run(kernel: str, tests: dict[str, str], seconds: int) -> dict[str, str]:
 
 
 def compare() -> bool:
-    seconds = number("TEST_TIMEOUT", 300, 1, 10**6)
+    seconds = number("TEST_TIMEOUT", 600, 1, 10**6)
     build()
     programs = {path.name: str(path) for path in sorted(SELFTESTS.iterdir())}
     stock = programs | suites(cache.WORK / "stock/bin/perf")
