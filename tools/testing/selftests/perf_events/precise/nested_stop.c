@@ -10,7 +10,6 @@
 /* Later than the 50 us for which disabling the PMU waits, and sooner than twice that. */
 #define SKID		80000
 #define STEP		4000
-#define NEVER		(1ULL << 40)	/* a period that does not end */
 #define TICK_NS		10000000	/* at the lowest HZ */
 #define WARNINGS	"/sys/kernel/warn_count"
 
