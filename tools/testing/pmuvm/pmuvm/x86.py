@@ -12,6 +12,7 @@ CPUS = {
     "haswell": "Intel, PEBS format 2",
     "skylake": "Intel, PEBS format 3",
     "icelake": "Intel, PEBS format 4 (adaptive)",
+    "icelake-guest": "Intel, PEBS as KVM passes it on: only an ip and a time",
     "sapphirerapids": "Intel, PEBS format 5 (adaptive)",
     "zen2": "AMD, IBS",
     "zen4": "AMD, IBS with Zen 4's extensions",

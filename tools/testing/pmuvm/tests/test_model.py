@@ -96,6 +96,24 @@ class ModelTest(unittest.TestCase):
                     following = [entry.regs["ip"] for entry in self.entries(Type.PEBS)]
                     self.assertEqual(sampled, [ip for ip in following if ip < 2**32])
 
+    def test_stock_perf_samples_loads_in_a_kvm_guest(self):
+        result = self.guest("dmesg; perf record -q -N -B -d -e mem_inst_retired.all_loads:upp "
+                            "-c 999 -o perf.data ./spin", "--cpu", "icelake-guest")
+        self.assertIn("PEBS fmt4+, Icelake", result.stdout)
+        script = self.execute(BUILD / "stock" / "bin" / "perf", "script", "-F", "addr,ip",
+                              "-i", "perf.data")
+        logged = self.entries(Type.PEBS)
+        self.assertEqual(len(logged), LOADS // 1000)
+        self.assertEqual(script.stdout.split(),
+                         [word for entry in logged for word in ("0", f"{entry.ip:x}")])
+
+    def test_an_undefined_ibs_period_is_told_and_not_repaired(self):
+        result = self.guest("perf record -q -N -B -e ibs_op/cnt_ctl=1/ -c 16 -o perf.data ./spin",
+                            "--cpu", "zen4")
+        self.assertEqual(result.stderr.count("a period of 0x10, which AMD leaves undefined"), 1)
+        # The random count mostly starts past the period, and then has 2**27 ops to go.
+        self.assertLess(len(self.entries(Type.IBS_OP)), INSTRUCTIONS // 1000)
+
     def test_a_seed_chooses_the_skids(self):
         def history(seed):
             self.guest("perf record -q -N -B -e instructions:u -c 5003 -o perf.data ./spin",

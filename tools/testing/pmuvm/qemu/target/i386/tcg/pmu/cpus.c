@@ -42,7 +42,7 @@ static const PMUModel models[] = {
         .version = 3, .nr_general = 4, .nr_fixed = 3, .width = 48,
         .events = { pmu_events_intel, pmu_events_since_haswell,
                     pmu_events_haswell },
-        .pebs_format = 2, .pebs_counters = 0xf,
+        .pebs_format = 2, .pebs_counters = 0xf, .pdir_counters = 0x2,
     }, {
         .name = "skylake", .description = "Skylake",
         .vendor = &pmu_intel, .family = 6, .model = 0x5e, .stepping = 3,
@@ -50,7 +50,7 @@ static const PMUModel models[] = {
         .version = 4, .nr_general = 4, .nr_fixed = 3, .width = 48,
         .events = { pmu_events_intel, pmu_events_since_haswell,
                     pmu_events_haswell },
-        .pebs_format = 3, .pebs_counters = 0xf,
+        .pebs_format = 3, .pebs_counters = 0xf, .pdir_counters = 0x2,
     }, {
         .name = "icelake", .description = "Ice Lake server",
         .vendor = &pmu_intel, .family = 6, .model = 0x6a, .stepping = 6,
@@ -59,6 +59,19 @@ static const PMUModel models[] = {
         .events = { pmu_events_intel, pmu_events_since_haswell,
                     pmu_events_icelake },
         .pebs_format = 4, .pebs_counters = 0xff | FIXED_COUNTERS(4),
+        .pebs_baseline = true, .pdir_counters = FIXED_COUNTERS(1),
+    }, {
+        /*
+         * KVM offers version 2, and PEBS without the baseline feature: records
+         * have no optional groups, and the fixed counters make none.
+         */
+        .name = "icelake-guest", .description = "Ice Lake server, under KVM",
+        .vendor = &pmu_intel, .family = 6, .model = 0x6a, .stepping = 6,
+        .isa = ISA_ADX, .max_leaf = 0x16, .max_ext_leaf = 0x80000008,
+        .version = 2, .nr_general = 8, .nr_fixed = 3, .width = 48,
+        .events = { pmu_events_intel, pmu_events_since_haswell,
+                    pmu_events_icelake },
+        .pebs_format = 4, .pebs_counters = 0xff,
     }, {
         .name = "sapphirerapids", .description = "Sapphire Rapids",
         .vendor = &pmu_intel, .family = 6, .model = 0x8f, .stepping = 8,
@@ -67,6 +80,8 @@ static const PMUModel models[] = {
         .events = { pmu_events_intel, pmu_events_since_haswell,
                     pmu_events_sapphirerapids },
         .pebs_format = 5, .pebs_counters = 0xff | FIXED_COUNTERS(4),
+        .pebs_baseline = true,
+        .pdir_counters = FIXED_COUNTERS(1), .pdist_counters = 0x1,
     }, {
         .name = "zen2", .description = "Zen 2 (Rome)",
         .vendor = &pmu_amd, .family = 0x17, .model = 0x31,

@@ -9,6 +9,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "qemu/error-report.h"
 #include "pmu.h"
 
 #define IBS_FETCH_CTL       0xc0011030
@@ -83,6 +84,10 @@ FIELD(OP_DATA3, MISS_LATENCY, 32, 16)
 FIELD(OP_DATA3, TLB_LATENCY, 48, 16)
 
 enum {
+    /* After a sample, the op counter starts from a random value below this. */
+    OP_RANDOM_SPAN = 128,
+    /* AMD reserves every period that such a start may already be past. */
+    OP_LEAST_PERIOD = OP_RANDOM_SPAN + 16,
     /* One op sample in this many has no valid RIP. */
     INVALID_RIP_ODDS = 32,
     /* There is no instruction cache; every fetch takes this long. */
@@ -155,12 +160,31 @@ static void set_up(X86PMU *pmu, PMUCounter *c, uint64_t setup, bool enabled,
     c->per_cycle = cycles;
 }
 
+/*
+ * Nothing says what a real CPU does then, so nothing that follows can be
+ * trusted.  The run goes on, to let the guest finish; pmuvm fails it by this
+ * line.
+ */
+static void undefined_period(X86PMU *pmu, const char *engine, uint64_t period)
+{
+    static bool told;
+
+    if (!qatomic_xchg(&told, true)) {
+        error_printf("pmu: error: IBS %s sampling was enabled with a period of "
+                     "0x%" PRIx64 ", which AMD leaves undefined (CPU %d)\n",
+                     engine, period, env_cpu(pmu->env)->cpu_index);
+    }
+}
+
 static void write_op_ctl(X86PMU *pmu, uint64_t ctl)
 {
     PMUCounter *c = &pmu->counter[PMU_IBS_OP];
 
     if (!is_zen4(pmu)) {
         ctl &= ~R_OP_CTL_L3_MISS_ONLY_MASK;
+    }
+    if (FIELD_EX64(ctl, OP_CTL, EN) && op_period(ctl) < OP_LEAST_PERIOD) {
+        undefined_period(pmu, "op", op_period(ctl));
     }
     pmu->ibs.op_ctl = ctl;
     set_up(pmu, c, ctl & OP_CTL_SETUP, FIELD_EX64(ctl, OP_CTL, EN),
@@ -179,6 +203,9 @@ static void write_fetch_ctl(X86PMU *pmu, uint64_t ctl)
     }
     if (FIELD_EX64(ctl, FETCH_CTL, RANDOM)) {
         count |= draw(pmu, 16);
+    }
+    if (FIELD_EX64(ctl, FETCH_CTL, EN) && !fetch_period(ctl)) {
+        undefined_period(pmu, "fetch", 0);
     }
     pmu->ibs.fetch_ctl = ctl;
     set_up(pmu, c, ctl & FETCH_CTL_SETUP, FIELD_EX64(ctl, FETCH_CTL, EN),
@@ -355,7 +382,7 @@ static void sample_op(X86PMU *pmu, PMUCounter *c)
     c->counted += c->left;
     c->forgotten -= c->left;
     /* It restarts from a random value, so as not to fall in step with loops. */
-    set_op_count(pmu, draw(pmu, MIN(128, op_period(ibs->op_ctl))));
+    set_op_count(pmu, draw(pmu, OP_RANDOM_SPAN));
 
     pmu_truth_init_step(pmu, &t, TRUTH_IBS_OP, c->bit);
     a = tag_access(pmu, &t);

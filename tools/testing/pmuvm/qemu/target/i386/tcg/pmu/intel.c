@@ -83,7 +83,7 @@ static uint64_t capabilities(const PMUModel *m)
 
     caps = FIELD_DP64(caps, PERF_CAP, PEBS_FORMAT, m->pebs_format);
     caps = FIELD_DP64(caps, PERF_CAP, FULL_WRITE, has_full_write(m));
-    return FIELD_DP64(caps, PERF_CAP, PEBS_BASELINE, m->pebs_format >= 4);
+    return FIELD_DP64(caps, PERF_CAP, PEBS_BASELINE, m->pebs_baseline);
 }
 
 /* The counter that @msr stands for in a bank that starts at @base, or NULL */
@@ -129,7 +129,7 @@ static uint64_t *plain_register(X86PMU *pmu, uint32_t msr)
     case MSR_PEBS_LD_LAT:
         return format >= 1 ? &pmu->load_latency : NULL;
     case MSR_PEBS_DATA_CFG:
-        return format >= 4 ? &pmu->pebs_data_cfg : NULL;
+        return pmu->model->pebs_baseline ? &pmu->pebs_data_cfg : NULL;
     default:
         return NULL;
     }

@@ -35,12 +35,14 @@ FIELD(SOURCE, LOCKED, 5, 1)
 FIELD(LATENCY, INSTRUCTION, 0, 16)
 FIELD(LATENCY, CACHE, 32, 16)
 
+/* INST_RETIRED.PREC_DIST: its event and unit mask, as an event select has them */
+#define SELECT_PREC_DIST    0x01c0
+
 /* Basic, memory, general, XMM and LBR groups */
 #define MAX_RECORD_WORDS (4 + 4 + 18 + 32 + 3 * 32)
 
 typedef struct PEBSFormat {
     int words;              /* of a fixed record; 0 for an adaptive one */
-    bool arms;              /* the event after the overflow makes the record */
     bool status_snapshot;   /* the status field is IA32_PERF_GLOBAL_STATUS */
     bool any_address;       /* all memory events give one, not just timed */
     bool store_details;     /* a store reports TLB miss and lock, too */
@@ -49,10 +51,9 @@ typedef struct PEBSFormat {
 } PEBSFormat;
 
 static const PEBSFormat formats[] = {
-    [0] = { .words = 18, .arms = true },
-    [1] = { .words = 22, .arms = true, .status_snapshot = true },
-    [2] = { .words = 24, .arms = true, .status_snapshot = true,
-            .any_address = true },
+    [0] = { .words = 18 },
+    [1] = { .words = 22, .status_snapshot = true },
+    [2] = { .words = 24, .status_snapshot = true, .any_address = true },
     [3] = { .words = 25, .any_address = true },
     [4] = { .any_address = true, .store_details = true,
             .first_fixed_reset = 8 },
@@ -82,6 +83,26 @@ static const PEBSFormat *format_of(X86PMU *pmu)
 bool pmu_pebs_enabled(X86PMU *pmu, const PMUCounter *c)
 {
     return pmu->pebs_enable & pmu->model->pebs_counters & c->bit;
+}
+
+/*
+ * An overflow usually only arms PEBS, and the next event makes the record.
+ * With precise distribution the overflowing event itself does.  A counter that
+ * has the feature loses it when its events are filtered by a mask or an edge.
+ */
+static bool arms(X86PMU *pmu, const PMUCounter *c)
+{
+    const PMUModel *m = pmu->model;
+    bool fixed = c >= &pmu->counter[PMU_FIXED0];
+
+    if (c->select & (R_EVTSEL_CMASK_MASK | R_EVTSEL_INV_MASK |
+                     R_EVTSEL_EDGE_MASK)) {
+        return true;
+    }
+    if (m->pdir_counters & c->bit) {
+        return !fixed && (uint16_t)c->select != SELECT_PREC_DIST;
+    }
+    return !(m->pdist_counters & c->bit);
 }
 
 /* The debug store */
@@ -125,24 +146,18 @@ static uint64_t ds_read(X86PMU *pmu, unsigned offset)
     return le64_to_cpu(value);
 }
 
-/* Returns whether the buffer has reached its interrupt threshold. */
+/* Returns whether there was room for the record. */
 static bool ds_append(X86PMU *pmu, PEBSRecord *r)
 {
     uint64_t index = ds_read(pmu, DS_PEBS_INDEX);
     uint64_t maximum = ds_read(pmu, DS_PEBS_MAXIMUM);
     size_t size = r->words * sizeof(r->word[0]);
+    uint64_t next = cpu_to_le64(index + size);
 
-    if (index < maximum && size <= maximum - index &&
-        ds_copy(pmu, index, r->word, size, MMU_DATA_STORE)) {
-        uint64_t next = cpu_to_le64(index + size);
-
-        ds_copy(pmu, pmu->ds_area + DS_PEBS_INDEX, &next, sizeof(next),
-                MMU_DATA_STORE);
-        index += size;
-    } else {
-        r->truth.flags |= TRUTH_F_SKIPPED;
-    }
-    return maximum && index >= ds_read(pmu, DS_PEBS_THRESHOLD);
+    return index < maximum && size <= maximum - index &&
+           ds_copy(pmu, index, r->word, size, MMU_DATA_STORE) &&
+           ds_copy(pmu, pmu->ds_area + DS_PEBS_INDEX, &next, sizeof(next),
+                   MMU_DATA_STORE);
 }
 
 /* Records */
@@ -277,6 +292,22 @@ static void reload(X86PMU *pmu, PMUCounter *c)
     c->left += beyond;
 }
 
+/*
+ * An assist that fails its bounds check is skipped entirely: no record, no
+ * interrupt, and no reload.  The counters keep their overflow bits and count
+ * on from zero, so they are silent until software writes them.
+ */
+static void skip(X86PMU *pmu, PEBSRecord *r, uint64_t counters)
+{
+    FOR_EACH_COUNTER(c, pmu) {
+        if (counters & c->bit) {
+            pmu_counter_write(pmu, c, pmu_counter_read(pmu, c));
+        }
+    }
+    r->truth.flags |= TRUTH_F_SKIPPED;
+    pmu_truth_write(&r->truth);
+}
+
 /* Write one record for all of @counters, and reload them. */
 static void assist(X86PMU *pmu, uint64_t counters)
 {
@@ -297,10 +328,8 @@ static void assist(X86PMU *pmu, uint64_t counters)
             events |= c->events;
             selects |= c->select;
             interrupting |= FIELD_EX64(c->select, EVTSEL, INT) ? c->bit : 0;
-            reload(pmu, c);
         }
     }
-    pmu->global_status &= ~counters | interrupting;
 
     describe_access(pmu, &r, events);
     if (format->words) {
@@ -311,7 +340,19 @@ static void assist(X86PMU *pmu, uint64_t counters)
         lay_out_adaptive(pmu, &r, 0);
     }
 
-    if (ds_append(pmu, &r)) {
+    if (!ds_append(pmu, &r)) {
+        skip(pmu, &r, counters);
+        return;
+    }
+
+    FOR_EACH_COUNTER(c, pmu) {
+        if (counters & c->bit) {
+            reload(pmu, c);
+        }
+    }
+    pmu->global_status &= ~counters | interrupting;
+
+    if (ds_read(pmu, DS_PEBS_INDEX) >= ds_read(pmu, DS_PEBS_THRESHOLD)) {
         pmu->global_status |= PMU_STATUS_PEBS_BUFFER;
     } else if (!interrupting) {
         pmu_truth_write(&r.truth);
@@ -329,7 +370,7 @@ static void overflow(X86PMU *pmu, PMUCounter *c)
     pmu_truth_add_access(pmu, &t, c->events);
     pmu_truth_write(&t);
 
-    if (format_of(pmu)->arms) {
+    if (arms(pmu, c)) {
         c->armed = true;
         c->left++;
     }

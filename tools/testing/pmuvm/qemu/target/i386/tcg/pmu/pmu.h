@@ -68,6 +68,9 @@ typedef struct PMUModel {
 
     int pebs_format;
     uint64_t pebs_counters;
+    bool pebs_baseline;         /* records can have groups beyond the first */
+    /* Counters with precise distribution: of instructions, and of any event */
+    uint64_t pdir_counters, pdist_counters;
     uint32_t ibs_caps;
 } PMUModel;
 
