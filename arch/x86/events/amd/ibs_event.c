@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An IBS event's policy: what it may exclude, and what it may see.
+ * An IBS event's policy: what it may exclude, what it may see, and its period.
  *
  * The hardware samples in every privilege level and has no filter, so the
  * exclude bits drop samples in the core, and the event's count is never filtered.
@@ -8,6 +8,8 @@
 #include <linux/device.h>
 #include <linux/sysfs.h>
 
+#include "../perf_event.h"
+#include "../precise.h"
 #include "ibs_sample.h"
 
 static ssize_t precise_regs_show(struct device *dev, struct device_attribute *attr, char *buf)
@@ -32,6 +34,59 @@ static bool hides_phys(struct perf_event *event)
 	       perf_allow_kernel();
 }
 
+/*
+ * Both engines count in units of 16. After a sample the op engine starts from
+ * a random count of up to 127, and AMD leaves undefined what it does with a
+ * period that this may already have passed.
+ */
+#define IBS_PERIOD_UNIT		0x10
+#define IBS_OP_LEAST_PERIOD	0x90
+
+static u64 least_period(struct perf_event *event)
+{
+	return event->precise->source.driver & IBS_IS_OP ? IBS_OP_LEAST_PERIOD : IBS_PERIOD_UNIT;
+}
+
+/**
+ * amd_ibs_check_period - pmu::check_period() of the op engine
+ * @event: the event
+ * @period: the fixed period that is asked for
+ *
+ * Return: 0 or -EINVAL.
+ */
+int amd_ibs_check_period(struct perf_event *event, u64 period)
+{
+	return period < IBS_OP_LEAST_PERIOD ? -EINVAL : 0;
+}
+
+/**
+ * amd_ibs_keep_period - see that a restart does not cost an event a sample
+ * @event: an event that is being started
+ *
+ * A rest of less than one unit would be taken for a period that has ended.
+ * May run in NMI: no locks, no allocation.
+ */
+void amd_ibs_keep_period(struct perf_event *event)
+{
+	s64 left = local64_read(&event->hw.period_left);
+
+	if (left > 0 && left < IBS_PERIOD_UNIT)
+		local64_set(&event->hw.period_left, IBS_PERIOD_UNIT);
+}
+
+/**
+ * amd_ibs_raise_period - raise a period to the least that the hardware defines
+ * @event: the event
+ * @period: one that frequency mode chose, or what a stop has left of one
+ *
+ * Whatever the hardware so counts too much is taken off the next period.
+ * Runs in NMI: no locks, no allocation.
+ */
+void amd_ibs_raise_period(struct perf_event *event, u64 *period)
+{
+	*period = max(*period, least_period(event));
+}
+
 /**
  * amd_ibs_event_init - make an IBS event's samples captures
  * @event: an event whose configuration has been accepted
@@ -44,17 +99,32 @@ int amd_ibs_event_init(struct perf_event *event, unsigned int flags)
 	struct perf_capture_source source = {
 		.name		= "ibs",
 		.regs		= IBS_CAPTURED_REGS,
+		.derived	= X86_DERIVED_REGS,
 		.blockers	= BIT(PERF_BLOCKER_HARDWARE),
 		.exact		= true,
 		.driver		= flags,
 	};
+	struct hw_perf_event *hwc = &event->hw;
+	int err;
 
 	/* Nothing filters on this one, so it is not to be accepted in silence. */
 	if (event->attr.exclude_idle)
 		return -EINVAL;
 
+	if (flags & IBS_IS_OP && !event->attr.freq &&
+	    amd_ibs_check_period(event, hwc->sample_period))
+		return -EINVAL;
+
 	if (hides_phys(event))
 		source.driver |= IBS_HIDE_PHYS;
 
-	return perf_capture_attach(event, &source);
+	err = perf_capture_attach(event, &source);
+	if (err)
+		return err;
+
+	/* Frequency mode starts from the shortest period. */
+	amd_ibs_raise_period(event, &hwc->sample_period);
+	hwc->last_period = hwc->sample_period;
+	local64_set(&hwc->period_left, hwc->sample_period);
+	return 0;
 }

@@ -110,7 +110,8 @@ static unsigned int decode_mem(struct perf_event *event, union ibs_msrs *msrs,
 /*
  * The core cannot read RAW, so exclude_kernel is ours to enforce there. A
  * register that is not valid still holds an earlier sample's value, which may
- * be the kernel's. Valid bits go with the values, so that no tool shows a zero.
+ * be the kernel's. The bit for a valid physical address stays even if the
+ * address goes, since it also tells decoders that the page size is valid.
  */
 static void scrub_op(union ibs_msrs *msrs, bool exact, bool hide_phys)
 {
@@ -124,10 +125,8 @@ static void scrub_op(union ibs_msrs *msrs, bool exact, bool hide_phys)
 		msrs->regs[OP_ADDR] = 0;
 		data3.dc_lin_addr_valid = 0;
 	}
-	if (!data3.dc_phy_addr_valid || !data3.dc_lin_addr_valid || hide_phys) {
+	if (!data3.dc_phy_addr_valid || !data3.dc_lin_addr_valid || hide_phys)
 		msrs->regs[OP_PHYS] = 0;
-		data3.dc_phy_addr_valid = 0;
-	}
 	msrs->regs[OP_DATA3] = data3.val;
 
 	if (msrs->caps & IBS_CAPS_BRNTRGT &&
@@ -139,31 +138,49 @@ static void scrub_fetch(union ibs_msrs *msrs, bool hide_phys)
 {
 	union ibs_fetch_ctl ctl = { .val = msrs->regs[IBS_CTL] };
 
-	if (!ctl.phy_addr_valid || hide_phys) {
+	if (!ctl.phy_addr_valid || hide_phys)
 		msrs->regs[FETCH_PHYS] = 0;
-		ctl.phy_addr_valid = 0;
-		msrs->regs[IBS_CTL] = ctl.val;
-	}
+}
+
+static bool rip_is_valid(union ibs_msrs *msrs, bool op)
+{
+	return !op || !(msrs->caps & IBS_CAPS_RIPINVALIDCHK) ||
+	       !(msrs->regs[OP_DATA] & IBS_RIP_INVALID);
 }
 
 /* Where the sample's instruction was: its RIP or, failing that, where the interrupt landed. */
-static unsigned int decode_ip(union ibs_msrs *msrs, struct perf_capture *capture, bool op,
-			      struct pt_regs *irq_regs)
+static unsigned int decode_ip(struct perf_event *event, union ibs_msrs *msrs,
+			      struct perf_capture *capture, bool op, struct pt_regs *irq_regs)
 {
 	unsigned int guest = perf_guest_state(), flags = guest ? PERF_CAPTURE_GUEST : 0;
 
-	if (!op || !(msrs->caps & IBS_CAPS_RIPINVALIDCHK) ||
-	    !(msrs->regs[OP_DATA] & IBS_RIP_INVALID)) {
+	if (rip_is_valid(msrs, op)) {
 		capture->data.ip = (unsigned long)msrs->regs[IBS_RIP];
 	} else {
-		capture->data.ip = irq_regs ? perf_instruction_pointer(irq_regs) : _THIS_IP_;
+		capture->data.ip = perf_instruction_pointer(irq_regs);
 		flags |= PERF_CAPTURE_INEXACT;
+		/*
+		 * Only the RIP tells the op's mode: the interrupt of a kernel op can
+		 * land in user mode. That does no harm while the sample holds nothing
+		 * but what the interrupt saw.
+		 */
+		if (event->attr.sample_type & (OP_MEM_TYPE | PERF_SAMPLE_RAW))
+			flags |= PERF_CAPTURE_MAYBE_KERNEL;
 	}
 
 	/* The interrupt may have skidded into the guest, so its word alone makes no user sample. */
 	if (guest && !(guest & PERF_GUEST_USER))
 		return flags | PERF_CAPTURE_KERNEL;
 	return flags | x86_capture_mode(capture->data.ip);
+}
+
+/* It is no loss if the event's filters could not have let it through. */
+static enum perf_lost_reason loss_without_ip(struct perf_event *event)
+{
+	if (event->attr.exact_only)
+		return PERF_LOST_INEXACT;
+
+	return event->attr.exclude_kernel ? PERF_LOST_PRIVILEGE : PERF_LOST_MALFORMED;
 }
 
 static void capture_sample(struct perf_batch *batch, struct perf_event *event,
@@ -183,14 +200,20 @@ static void capture_sample(struct perf_batch *batch, struct perf_event *event,
 	else if (op)
 		read_needed(event, msrs);
 
+	/* A stop has overtaken the interrupt, so there is no ip at all. */
+	if (!rip_is_valid(msrs, op) && !batch->irq_regs) {
+		perf_capture_lose(precise, loss_without_ip(event));
+		return;
+	}
+
 	perf_batch_open(batch, precise, false, NULL);
 	perf_sample_data_init(&capture->data, 0, period);
-	flags = decode_ip(msrs, capture, op, batch->irq_regs) | PERF_CAPTURE_RAISED_IRQ;
+	flags = decode_ip(event, msrs, capture, op, batch->irq_regs) | PERF_CAPTURE_RAISED_IRQ;
 	flags |= decode_mem(event, msrs, capture, op);
 
 	staged = perf_capture_can_stage(precise, flags);
 	if (!staged || precise->layout.uses_hw) {
-		perf_capture_seed_regs(batch, event, &capture->hw.regs);
+		perf_capture_seed_regs(batch, event, flags & PERF_CAPTURE_USER, &capture->hw.regs);
 		capture->hw.xmm_regs = NULL;
 		x86_capture_ip_regs(capture, precise);
 	}

@@ -18,6 +18,9 @@ struct perf_ibs_data;
 /* ibs_event.c */
 extern struct attribute *amd_ibs_caps_attrs[];
 int amd_ibs_event_init(struct perf_event *event, unsigned int flags);
+int amd_ibs_check_period(struct perf_event *event, u64 period);
+void amd_ibs_keep_period(struct perf_event *event);
+void amd_ibs_raise_period(struct perf_event *event, u64 *period);
 
 /* ibs_sample.c */
 bool amd_ibs_sample(struct perf_event *event, u64 ctl, u64 period, struct pt_regs *irq_regs);
