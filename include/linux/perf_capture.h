@@ -37,6 +37,8 @@
 #define PERF_CAPTURE_KERNEL_ADDR	BIT(4)
 /* This record raised the batch's interrupt. */
 #define PERF_CAPTURE_RAISED_IRQ		BIT(5)
+/* The ip and the mode are the interrupt's; the rest is of an op that may be the kernel's. */
+#define PERF_CAPTURE_MAYBE_KERNEL	BIT(6)
 #define PERF_CAPTURE_INEXACT		PERF_RECORD_MISC_EXACT_IP
 
 /* The sample types for which a driver must give a data address */
@@ -58,6 +60,7 @@ enum perf_batch_blocker {
 	PERF_BLOCKER_FREQUENCY,
 	PERF_BLOCKER_SIGTRAP,
 	PERF_BLOCKER_SIGIO,
+	PERF_BLOCKER_BPF,
 	PERF_BLOCKER_OTHER_EVENT,
 	PERF_BLOCKER_MAX,
 };
@@ -66,17 +69,17 @@ enum perf_batch_blocker {
  * struct perf_capture_source - what a PMU's hardware will capture for one event
  * @name: shown in fdinfo
  * @regs: the registers, as a mask of perf's ids
+ * @derived: further registers, which the driver works out from those
  * @blockers: bits of enum perf_batch_blocker; 0 if the event batches
- * @gprs: whether @regs has all the general registers, and not just the ip
- * @exact: whether this PMU ever knows the exact ip
+ * @exact: whether the event's ip is ever exact
  * @release: called when the event is freed; may sleep, and may be NULL
  * @driver: the driver's own
  */
 struct perf_capture_source {
 	const char	*name;
 	u64		regs;
+	u64		derived;
 	unsigned long	blockers;
-	bool		gprs;
 	bool		exact;
 	void		(*release)(void);
 	unsigned int	driver;
@@ -143,10 +146,14 @@ struct perf_layout {
  * struct perf_ledger - what became of an event's records
  * @delivered: samples written to the ring or given to a handler, inexact and exact
  * @lost: the others, by reason
+ * @skipped: periods that went by without the hardware making a record
+ * @buffer_full: how often that was because its buffer had no room
  */
 struct perf_ledger {
 	local64_t	delivered[2];
 	local64_t	lost[PERF_LOST_MAX];
+	local64_t	skipped;
+	local64_t	buffer_full;
 };
 
 /* What perf_batch_add() must put in a capture */
@@ -163,24 +170,27 @@ struct perf_ledger {
  * @staged: whether this batch may use the staged writer
  * @rb: where it would write
  * @counts_samples: whether the ring must count them, for attr.wakeup_events
- * @tid: this and the next four are the fields that a whole batch shares
+ * @tid: this and the next three are the fields that a whole batch shares
  * @cpu: see @tid
  * @id: see @tid
- * @time: see @tid
  * @user_abi: see @tid
  * @special: flags that always keep a capture from being staged
+ * @borrowed: the PERF_SAMPLE_REGS_* sets that have registers which the hardware
+ *	does not capture, and which must be the interrupt's
  * @layout: the template
  * @ledger: this event's own records
  * @departed: those of children that are gone; under child_mutex
  * @reported: losses that PERF_RECORD_LOST_SAMPLES has told of
  * @unreported: whether there are others to tell of
- * @crowded: another event has kept this one from batching
+ * @held_back: the blockers that have arisen, at some time, since it was opened
+ * @unsampled: events that no record stands for, and that are not yet a whole period
  * @debt: records that elapsed time has not yet paid for
  * @paid_until: the time that has been set against @debt
  * @tick: the CPU and its tick, when @debt was last looked at
  * @interrupts: how many have brought records since @tick changed
- * @tune: in frequency mode, the ->time, ->count and ->period when the period was
- *	last programmed, and the ->records since
+ * @tune: in frequency mode, what has been seen since the period was last chosen:
+ *	the ->count then, and the ->records and the time that the event ->ran since.
+ *	The time after it was last ->started is not in that yet.
  *
  * Drivers read only @event, @source, @staged, @user_abi and @layout.uses_hw.
  */
@@ -196,21 +206,23 @@ struct perf_precise {
 
 	typeof(((struct perf_sample_data *)0)->tid_entry) tid;
 	typeof(((struct perf_sample_data *)0)->cpu_entry) cpu;
-	u64				id, time, user_abi;
+	u64				id, user_abi;
 
 	unsigned int			special;
+	u64				borrowed;
 	struct perf_layout		layout;
 
 	struct perf_ledger		ledger;
 	struct perf_ledger		departed;
 	u64				reported[PERF_LOST_MAX];
 	bool				unreported;
-	bool				crowded;
+	unsigned long			held_back;
+	u64				unsampled;
 
 	u64				debt, paid_until;
 	u64				tick, interrupts;
 	struct {
-		u64			time, count, period;
+		u64			count, ran, started;
 		u32			records;
 	} tune;
 };
@@ -239,16 +251,17 @@ struct perf_batch {
 enum perf_capture_verdict {
 	PERF_CAPTURE_CONTINUE,
 	PERF_CAPTURE_STOP,	/* throttled, or at its limit */
-	PERF_CAPTURE_RESTART,	/* hw.sample_period has changed */
+	PERF_CAPTURE_RESTART,	/* stop and start it, for a new period */
 };
 
 int perf_capture_attach(struct perf_event *event, const struct perf_capture_source *source);
 void perf_capture_detach(struct perf_event *event);
-void perf_capture_seed_regs(struct perf_batch *batch, struct perf_event *event,
+void perf_capture_seed_regs(struct perf_batch *batch, struct perf_event *event, bool user,
 			    struct pt_regs *regs);
 void perf_capture_deliver(struct perf_batch *batch, struct perf_precise *precise,
 			  unsigned int flags);
 void perf_capture_lose(struct perf_precise *precise, enum perf_lost_reason reason);
+void perf_capture_miss(struct perf_precise *precise, u64 events, u64 period, bool buffer_full);
 
 void perf_batch_open(struct perf_batch *batch, struct perf_precise *precise, bool has_time,
 		     const struct perf_record_map *map);
@@ -258,12 +271,13 @@ void perf_batch_flush(struct perf_batch *batch);
 enum perf_capture_verdict perf_capture_account(struct perf_precise *precise,
 					       unsigned int records, bool interrupt);
 void perf_capture_started(struct perf_precise *precise);
+void perf_capture_stopped(struct perf_precise *precise);
 unsigned int perf_capture_batch_limit(struct perf_precise *precise, unsigned int events,
-				      bool crowded);
+				      unsigned long blockers);
 
 void perf_capture_update_userpage(struct perf_event *event);
 
-void perf_capture_set_drain(void (*drain)(void));
+void perf_capture_set_drain(void (*drain)(bool resize));
 void perf_capture_drain(void);
 
 /**
@@ -344,7 +358,7 @@ static __always_inline void perf_batch_add(struct perf_batch *batch,
 			capture->abi = PERF_SAMPLE_REGS_ABI_KERNEL;
 		if (unlikely(fill & (PERF_FILL_TIME | PERF_FILL_IDS))) {
 			if (fill & PERF_FILL_TIME)
-				capture->data.time = precise->time;
+				capture->data.time = precise->event->clock();
 			capture->data.id = precise->id;
 			capture->data.stream_id = precise->event->id;
 			capture->data.cpu_entry = precise->cpu;

@@ -27,7 +27,8 @@ static bool only_writes_to_ring(struct perf_event *event)
  * perf_batch_open - prepare for an event's first capture in a drain
  * @batch: the drain
  * @precise: the event
- * @has_time: whether the driver will give each capture its local_clock() time
+ * @has_time: whether the driver will give each capture its local_clock() time;
+ *	if not, the event's clock is read for each
  * @map: where registers stand in its records, or NULL
  */
 void perf_batch_open(struct perf_batch *batch, struct perf_precise *precise, bool has_time,
@@ -44,26 +45,24 @@ void perf_batch_open(struct perf_batch *batch, struct perf_precise *precise, boo
 	size = precise->layout.header.size;
 
 	precise->rb = perf_event_ring(event);
-	precise->staged = size && precise->rb && only_writes_to_ring(event);
+	/* The template has room for every register set, so a sample that lacks one does not fit. */
+	precise->staged = size && precise->rb && only_writes_to_ring(event) &&
+			  (!precise->borrowed || perf_batch_lends_regs(batch, event));
 	precise->divert = precise->special;
+	if (type & PERF_SAMPLE_TIME && (!has_time || event->attr.use_clockid))
+		fill |= PERF_FILL_TIME;
 	if (!precise->staged) {
 		precise->divert = UINT_MAX;
-		type &= PERF_SAMPLE_TIME;
+		type = 0;
 	} else if (size > batch->largest) {
 		/* Have the next capture start a chunk that allows for this size. */
 		batch->largest = size;
 		batch->rb = NULL;
 	}
 
-	if (has_time && !event->attr.use_clockid)
-		type &= ~(u64)PERF_SAMPLE_TIME;
-	__perf_event_header__init_id(shared, event, type);
+	__perf_event_header__init_id(shared, event, type & ~(u64)PERF_SAMPLE_TIME);
 	precise->tid = shared->tid_entry;
 
-	if (type & PERF_SAMPLE_TIME) {
-		fill |= PERF_FILL_TIME;
-		precise->time = shared->time;
-	}
 	if (type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
 		    PERF_SAMPLE_CPU)) {
 		fill |= PERF_FILL_IDS;
@@ -235,8 +234,14 @@ static bool write_chunk(struct perf_capture *capture, struct perf_capture *end, 
 	struct perf_output_handle handle __uninitialized;
 	void *to, *page_end;
 
+	/*
+	 * Another CPU may have redirected the first capture's event since the
+	 * drain began. The chunk holds other events' samples too, and was sized
+	 * for the ring that they shared then, so that is where it goes.
+	 */
 	scratch.sample_flags = 0;
-	if (perf_output_begin_forward(&handle, &scratch, capture->precise->event, size))
+	if (perf_output_begin_in(&handle, &scratch, capture->precise->event, capture->precise->rb,
+				 size))
 		return false;
 
 	to = handle.addr;

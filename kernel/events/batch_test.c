@@ -63,7 +63,7 @@ static struct perf_event *random_event(struct kunit *test, struct round *round)
 			  PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION;
 	const u64 gprs = GENMASK_ULL(PERF_REG_X86_SS, PERF_REG_X86_AX) |
 			 GENMASK_ULL(PERF_REG_X86_R15, PERF_REG_X86_R8);
-	const struct perf_capture_source source = { .name = "test", .gprs = true, .exact = true };
+	const struct perf_capture_source source = { .name = "test", .regs = ~0ULL, .exact = true };
 	struct perf_event_attr attr = {
 		.type		= PERF_TYPE_SOFTWARE,
 		.config		= PERF_COUNT_SW_DUMMY,
@@ -305,7 +305,48 @@ static void both_writers_fill_the_rings_alike(struct kunit *test)
 	KUNIT_EXPECT_GT(test, coverage[STAGED].filtered, ROUNDS);
 }
 
+/* What PERF_EVENT_IOC_SET_OUTPUT on another CPU does, while this one is in a drain */
+static void a_redirection_takes_no_staged_sample_along(struct kunit *test)
+{
+	struct round *round = kunit_kzalloc(test, sizeof(*round), GFP_KERNEL);
+	struct perf_buffer *shared = rb_alloc(4, 0, -1, 0), *other = rb_alloc(4, 0, -1, 0);
+	struct perf_batch batch;
+	long size = 0;
+
+	KUNIT_ASSERT_TRUE(test, round && shared && other);
+	prandom_seed_state(&round->rnd, SEED);
+	for (int i = 0; i < 2; i++) {
+		round->events[i] = random_event(test, round);
+		round->events[i]->rb = shared;
+	}
+
+	scoped_guard(irqsave) {
+		perf_batch_begin(&batch, round->stage, MAX_STAGE, NULL);
+		for (int i = 0; i < 2; i++)
+			perf_batch_open(&batch, round->events[i]->precise, true, NULL);
+		for (int i = 0; i < 2; i++) {
+			perf_batch_add(&batch, round->events[i]->precise, PERF_CAPTURE_USER);
+			size += round->events[i]->precise->layout.header.size;
+		}
+		round->events[0]->rb = other;
+		perf_batch_end(&batch);
+	}
+
+	KUNIT_EXPECT_GT(test, size, 0);
+	KUNIT_EXPECT_EQ(test, local_read(&shared->head), size);
+	KUNIT_EXPECT_EQ(test, local_read(&other->head), 0);
+
+	for (int i = 0; i < 2; i++) {
+		irq_work_sync(&round->events[i]->pending_irq);
+		round->events[i]->rb = NULL;
+		perf_event_release_kernel(round->events[i]);
+	}
+	rb_free(shared);
+	rb_free(other);
+}
+
 static struct kunit_case batch_cases[] = {
+	KUNIT_CASE(a_redirection_takes_no_staged_sample_along),
 	KUNIT_CASE_SLOW(both_writers_fill_the_rings_alike),
 	{}
 };

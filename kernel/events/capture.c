@@ -50,7 +50,8 @@ static unsigned int special_flags(const struct perf_event_attr *attr)
 	unsigned int flags = PERF_CAPTURE_GUEST;
 
 	if (attr->exclude_kernel)
-		flags |= PERF_CAPTURE_KERNEL | PERF_CAPTURE_KERNEL_REGS | PERF_CAPTURE_KERNEL_ADDR;
+		flags |= PERF_CAPTURE_KERNEL | PERF_CAPTURE_KERNEL_REGS | PERF_CAPTURE_KERNEL_ADDR |
+			 PERF_CAPTURE_MAYBE_KERNEL;
 	if (attr->exclude_user)
 		flags |= PERF_CAPTURE_USER;
 	if (attr->exclude_host)
@@ -64,6 +65,19 @@ static unsigned int special_flags(const struct perf_event_attr *attr)
 	return flags;
 }
 
+static u64 borrowed_sets(const struct perf_event_attr *attr,
+			 const struct perf_capture_source *source)
+{
+	u64 known = source->regs | source->derived, sets = 0;
+
+	if (attr->sample_regs_intr & ~known)
+		sets |= PERF_SAMPLE_REGS_INTR;
+	if (attr->sample_regs_user & ~known)
+		sets |= PERF_SAMPLE_REGS_USER;
+
+	return sets & attr->sample_type;
+}
+
 /* Called for every new event, once its PMU has accepted it. */
 int perf_capture_init(struct perf_event *event)
 {
@@ -74,27 +88,59 @@ int perf_capture_init(struct perf_event *event)
 
 	if (precise) {
 		precise->special = special_flags(&event->attr);
+		precise->borrowed = borrowed_sets(&event->attr, &precise->source);
 		precise->counts_samples = event->attr.wakeup_events && !event->attr.watermark;
 		perf_layout_init(&precise->layout, event, NULL);
 	}
 	return 0;
 }
 
+/* Outside the PMU's interrupt, these are the registers with which the task entered the kernel. */
+static struct pt_regs *regs_of_now(struct perf_batch *batch)
+{
+	return batch->irq_regs ?: is_user_task(current) ? task_pt_regs(current) : NULL;
+}
+
+/*
+ * For a BPF program, which cannot be told that there are no registers. The
+ * interrupt has skidded out of the event's modes, or a drain has overtaken it;
+ * either way the capture is only moments old.
+ */
+static void seed_nearest_regs(struct perf_batch *batch, bool user, struct pt_regs *regs)
+{
+	struct pt_regs *now = regs_of_now(batch);
+	struct perf_regs at_entry = {};
+
+	if (user && now)
+		perf_sample_regs_user(&at_entry, now);
+
+	if (at_entry.regs)
+		*regs = *at_entry.regs;
+	else if (batch->irq_regs)
+		*regs = *batch->irq_regs;
+	else
+		perf_fetch_caller_regs(regs);
+}
+
 /**
  * perf_capture_seed_regs - fill in the registers that the hardware did not capture
  * @batch: the drain
  * @event: whose capture this is
- * @regs: gets the interrupt's registers if @event may see them, else zeros
+ * @user: whether the capture's ip is in user mode
+ * @regs: gets the interrupt's registers, if @event may show them. If not, its
+ *	sample leaves out every set that would need them.
  */
-void perf_capture_seed_regs(struct perf_batch *batch, struct perf_event *event,
+void perf_capture_seed_regs(struct perf_batch *batch, struct perf_event *event, bool user,
 			    struct pt_regs *regs)
 {
-	struct pt_regs *irq_regs = batch->irq_regs;
+	if (perf_batch_lends_regs(batch, event)) {
+		*regs = *batch->irq_regs;
+		return;
+	}
 
-	if (irq_regs && !perf_mode_excluded(event, user_mode(irq_regs)))
-		*regs = *irq_regs;
-	else
-		memset(regs, 0, sizeof(*regs));
+	memset(regs, 0, sizeof(*regs));
+	if (READ_ONCE(event->prog))
+		seed_nearest_regs(batch, user, regs);
 }
 
 static enum perf_lost_reason refusal(struct perf_event *event, unsigned int flags)
@@ -106,6 +152,8 @@ static enum perf_lost_reason refusal(struct perf_event *event, unsigned int flag
 		return PERF_LOST_PRIVILEGE;
 	if (flags & PERF_CAPTURE_INEXACT && attr->exact_only)
 		return PERF_LOST_INEXACT;
+	if (flags & PERF_CAPTURE_MAYBE_KERNEL && attr->exclude_kernel)
+		return PERF_LOST_PRIVILEGE;
 	if (READ_ONCE(event->pending_disable))
 		return PERF_LOST_LIMIT;
 
@@ -123,16 +171,7 @@ static u16 misc_of(unsigned int flags)
 	return exact | (user ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL);
 }
 
-/*
- * The stack in memory is that of now, not that of the capture, so it is walked
- * and copied from the registers of now. Outside the PMU's interrupt those are
- * the ones with which the task entered the kernel.
- */
-static struct pt_regs *regs_of_now(struct perf_batch *batch)
-{
-	return batch->irq_regs ?: is_user_task(current) ? task_pt_regs(current) : NULL;
-}
-
+/* The stack in memory is that of now, so it is walked and copied from the registers of now. */
 static void save_callchain(struct perf_batch *batch, struct perf_event *event,
 			   struct perf_sample_data *data)
 {
@@ -158,7 +197,7 @@ static void save_user_regs(struct perf_batch *batch, struct perf_precise *precis
 	bool captured = flags & PERF_CAPTURE_USER && !(flags & PERF_CAPTURE_KERNEL_REGS);
 
 	/* What the hardware left out was seeded from the interrupt, in whatever mode that was. */
-	if (!precise->source.gprs && !(batch->irq_regs && user_mode(now)))
+	if (precise->borrowed & PERF_SAMPLE_REGS_USER && !(batch->irq_regs && user_mode(now)))
 		captured = false;
 
 	/* A record that has waited in a batch has nothing to do with the registers of now. */
@@ -191,7 +230,7 @@ static void complete_sample(struct perf_batch *batch, struct perf_precise *preci
 	data->sample_flags |= type & (PERF_SAMPLE_TIME | PERF_SAMPLE_WEIGHT_TYPE |
 				      PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION);
 	if (precise->fill & PERF_FILL_TIME)
-		data->time = precise->time;
+		data->time = event->clock();
 
 	/* The physical address, the page size and a SIGTRAP's address follow from this one. */
 	if (hidden & PERF_CAPTURE_KERNEL_ADDR || !(type & PERF_CAPTURE_ADDR_TYPE)) {
@@ -203,9 +242,15 @@ static void complete_sample(struct perf_batch *batch, struct perf_precise *preci
 		save_callchain(batch, event, data);
 	if (type & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER))
 		save_user_regs(batch, precise, capture, flags);
-	if (type & PERF_SAMPLE_REGS_INTR)
+	if (type & PERF_SAMPLE_REGS_INTR) {
+		/* A set cannot leave out single registers, and a zero would pass for a value. */
+		bool withheld = hidden & PERF_CAPTURE_KERNEL_REGS ||
+				(precise->borrowed & PERF_SAMPLE_REGS_INTR &&
+				 !perf_batch_lends_regs(batch, event));
+
 		perf_sample_save_regs(data, event, PERF_SAMPLE_REGS_INTR,
-				      hidden & PERF_CAPTURE_KERNEL_REGS ? NULL : &capture->hw.regs);
+				      withheld ? NULL : &capture->hw.regs);
+	}
 	if (type & PERF_SAMPLE_REGS_PMI)
 		perf_sample_save_regs(data, event, PERF_SAMPLE_REGS_PMI,
 				      flags & PERF_CAPTURE_RAISED_IRQ ? batch->irq_regs : NULL);

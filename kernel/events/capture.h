@@ -5,6 +5,8 @@
 
 #include <linux/perf_capture.h>
 
+#include "regs.h"
+
 struct seq_file;
 
 /* In perf_sample_data::sample_flags: the sample is a capture, and ->misc is set. */
@@ -25,12 +27,17 @@ int __perf_event_account_interrupt(struct perf_event *event, int throttle);
 int perf_event_deliver(struct perf_event *event, struct perf_sample_data *data,
 		       struct pt_regs *regs);
 
+/* In ring_buffer.c */
+int perf_output_begin_in(struct perf_output_handle *handle, struct perf_sample_data *data,
+			 struct perf_event *event, struct perf_buffer *rb, unsigned int size);
+
 #ifdef CONFIG_PERF_CAPTURE
 
 int perf_capture_init(struct perf_event *event);
 void perf_capture_sync(struct perf_event *event);
 void perf_layout_init(struct perf_layout *layout, struct perf_event *event,
 		      const struct perf_record_map *map);
+unsigned int perf_tune_records(struct perf_event *event);
 unsigned long perf_ring_room(struct perf_buffer *rb, struct perf_event *event);
 void perf_ledger_report(struct perf_precise *precise);
 void perf_ledger_inherit(struct perf_event *parent, struct perf_event *child);
@@ -40,6 +47,26 @@ void perf_ledger_show(struct seq_file *m, struct file *file);
 static inline struct perf_buffer *perf_event_ring(struct perf_event *event)
 {
 	return READ_ONCE((event->parent ?: event)->rb);
+}
+
+/* Whether frequency.c chooses the period of @event, which is in frequency mode */
+static inline bool perf_capture_tunes(struct perf_event *event)
+{
+	return event->precise && !event->precise->source.blockers;
+}
+
+/* The blockers that a program can add, and take away, after it has opened @event */
+static inline unsigned long perf_late_blockers(struct perf_event *event)
+{
+	/* Whoever asks for a signal or runs a program for each sample wants it there and then. */
+	return (*perf_event_fasync(event) ? BIT(PERF_BLOCKER_SIGIO) : 0) |
+	       (READ_ONCE(event->prog) ? BIT(PERF_BLOCKER_BPF) : 0);
+}
+
+/* Whether the drain has an interrupt whose registers @event may show */
+static inline bool perf_batch_lends_regs(struct perf_batch *batch, struct perf_event *event)
+{
+	return batch->irq_regs && !perf_mode_excluded(event, user_mode(batch->irq_regs));
 }
 
 static inline void perf_ledger_deliver(struct perf_precise *precise, u16 misc)
@@ -52,6 +79,11 @@ static inline void perf_ledger_deliver(struct perf_precise *precise, u16 misc)
 static inline int perf_capture_init(struct perf_event *event)
 {
 	return event->attr.exact_only ? -EOPNOTSUPP : 0;
+}
+
+static inline bool perf_capture_tunes(struct perf_event *event)
+{
+	return false;
 }
 
 static inline void perf_capture_sync(struct perf_event *event) { }

@@ -8,39 +8,46 @@
 
 #include "capture.h"
 
-static DEFINE_PER_CPU(void (*)(void), capture_drain);
+static DEFINE_PER_CPU(void (*)(bool resize), capture_drain);
 
 /**
  * perf_capture_set_drain - say that records may wait on this CPU
- * @drain: delivers them, and asks perf_capture_batch_limit() again. It is
- *	called with interrupts off, also when there are no records or no events.
+ * @drain: delivers them; with resize, it then asks perf_capture_batch_limit()
+ *	again. It is called with interrupts off, also when there are no events.
+ *	Most calls come at a task switch and find no record, so without resize
+ *	it must see that before it touches the PMU.
  */
-void perf_capture_set_drain(void (*drain)(void))
+void perf_capture_set_drain(void (*drain)(bool resize))
 {
 	this_cpu_write(capture_drain, drain);
+}
+
+static __always_inline void drain_here(bool resize)
+{
+	void (*drain)(bool resize);
+
+	guard(irqsave)();
+
+	drain = this_cpu_read(capture_drain);
+	if (drain)
+		drain(resize);
 }
 
 /**
  * perf_capture_drain - deliver the records that wait on this CPU
  *
  * A record names neither its task nor its address space, so call this before
- * either changes. Disabling the PMU has the same effect, which covers context
- * switches and every change to an event.
+ * either changes. Disabling the PMU has the same effect, which covers every
+ * change to an event.
  */
 void perf_capture_drain(void)
 {
-	void (*drain)(void);
-
-	guard(irqsave)();
-
-	drain = this_cpu_read(capture_drain);
-	if (drain)
-		drain();
+	drain_here(false);
 }
 
 static void drain_remote(void *unused)
 {
-	perf_capture_drain();
+	drain_here(true);
 }
 
 /* Drain where @event's ring is written, and have the size of its batches worked out again. */

@@ -67,8 +67,8 @@ static bool add_fields(struct builder *b, struct perf_event *event)
 {
 	u64 left = event->attr.sample_type;
 
-	/* With only an ip captured, where this set comes from depends on the interrupt. */
-	if (left & PERF_SAMPLE_REGS_USER && !event->precise->source.gprs)
+	/* Where this set then comes from depends on the mode of the interrupt. */
+	if (event->precise->borrowed & PERF_SAMPLE_REGS_USER)
 		return false;
 
 	add_word(b, false, offsetof(struct perf_capture, header));

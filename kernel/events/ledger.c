@@ -6,6 +6,7 @@
  * has one writer. A reader adds up the event and its children.
  */
 #include <linux/bitfield.h>
+#include <linux/math64.h>
 #include <linux/seq_file.h>
 
 #include "capture.h"
@@ -40,13 +41,14 @@ static const char * const blocker_names[PERF_BLOCKER_MAX] = {
 	[PERF_BLOCKER_FREQUENCY]	= "frequency",
 	[PERF_BLOCKER_SIGTRAP]		= "sigtrap",
 	[PERF_BLOCKER_SIGIO]		= "sigio",
+	[PERF_BLOCKER_BPF]		= "bpf",
 	[PERF_BLOCKER_OTHER_EVENT]	= "other_event",
 };
 
 /**
  * perf_capture_lose - count a record that will not become a sample
  * @precise: an event that the record names
- * @reason: why; a driver has only PERF_LOST_COLLISION and PERF_LOST_MALFORMED
+ * @reason: why; a driver gives one only for a record that it cannot make a capture of
  *
  * Runs in NMI: no locks, no allocation.
  */
@@ -55,6 +57,22 @@ void perf_capture_lose(struct perf_precise *precise, enum perf_lost_reason reaso
 	local64_inc(&precise->ledger.lost[reason]);
 	if (BIT(reason) & REPORTED_REASONS)
 		precise->unreported = true;
+}
+
+/**
+ * perf_capture_miss - count events that no record will stand for
+ * @precise: their event
+ * @events: how many
+ * @period: how many a record stands for
+ * @buffer_full: whether a full buffer was the cause
+ *
+ * Runs in NMI: no locks, no allocation.
+ */
+void perf_capture_miss(struct perf_precise *precise, u64 events, u64 period, bool buffer_full)
+{
+	local64_add(div64_u64_rem(precise->unsampled + events, period, &precise->unsampled),
+		    &precise->ledger.skipped);
+	local64_add(buffer_full, &precise->ledger.buffer_full);
 }
 
 static bool write_loss(struct perf_event *event, enum perf_lost_reason reason, u64 count)
@@ -105,26 +123,30 @@ static void ledger_add(struct perf_ledger *sum, struct perf_ledger *ledger)
 		local64_add(local64_read(&ledger->delivered[i]), &sum->delivered[i]);
 	for (int i = 0; i < ARRAY_SIZE(sum->lost); i++)
 		local64_add(local64_read(&ledger->lost[i]), &sum->lost[i]);
+	local64_add(local64_read(&ledger->skipped), &sum->skipped);
+	local64_add(local64_read(&ledger->buffer_full), &sum->buffer_full);
 }
 
 /* Keep the ledger of a child that is going away. */
 void perf_ledger_inherit(struct perf_event *parent, struct perf_event *child)
 {
+	int blocker;
+
 	lockdep_assert_held(&parent->child_mutex);
 
 	if (!parent->precise || !child->precise)
 		return;
 
 	ledger_add(&parent->precise->departed, &child->precise->ledger);
-	if (child->precise->crowded)
-		WRITE_ONCE(parent->precise->crowded, true);
+	for_each_set_bit(blocker, &child->precise->held_back, PERF_BLOCKER_MAX)
+		set_bit(blocker, &parent->precise->held_back);
 }
 
 /* Add up the family's ledgers, and return why it does not batch. */
 static unsigned long ledger_sum(struct perf_event *event, struct perf_ledger *sum)
 {
-	unsigned long blockers = event->precise->source.blockers;
-	bool crowded = READ_ONCE(event->precise->crowded);
+	unsigned long blockers = event->precise->source.blockers | perf_late_blockers(event) |
+				 READ_ONCE(event->precise->held_back);
 	struct perf_event *child;
 
 	guard(mutex)(&event->child_mutex);
@@ -133,13 +155,9 @@ static unsigned long ledger_sum(struct perf_event *event, struct perf_ledger *su
 	ledger_add(sum, &event->precise->departed);
 	list_for_each_entry(child, &event->child_list, child_list) {
 		ledger_add(sum, &child->precise->ledger);
-		crowded |= READ_ONCE(child->precise->crowded);
+		blockers |= READ_ONCE(child->precise->held_back);
 	}
 
-	if (crowded)
-		blockers |= BIT(PERF_BLOCKER_OTHER_EVENT);
-	if (event->fasync)
-		blockers |= BIT(PERF_BLOCKER_SIGIO);
 	return blockers;
 }
 
@@ -171,6 +189,8 @@ void perf_ledger_show(struct seq_file *m, struct file *file)
 		   records, delivered, exact);
 	for (i = PERF_LOST_COLLISION; i < PERF_LOST_MAX; i++)
 		seq_printf(m, "lost_%s:\t%llu\n", reason_names[i], (u64)local64_read(&sum.lost[i]));
+	seq_printf(m, "skipped:\t%llu\nbuffer_full:\t%llu\n", (u64)local64_read(&sum.skipped),
+		   (u64)local64_read(&sum.buffer_full));
 
 	seq_printf(m, "batching:\t%s\nbatching_blockers:\t", blockers ? "off" : "on");
 	for_each_set_bit(i, &blockers, PERF_BLOCKER_MAX) {

@@ -24,25 +24,9 @@
 /* For guessing at a sample's size; no PMU that batches has more. */
 #define MAX_BRANCHES		32
 
-/* The period is corrected at once when this many ticks' worth of records comes without a tick. */
-#define TUNE_TICKS		2
-#define TUNE_MIN_RECORDS	4
-
-/* A measured rate counts for as much as the old period once it rests on this many records. */
-#define TUNE_INERTIA		4
-
-/* No counter is this fast, and a rate below it cannot overflow the division. */
-#define MAX_EVENTS_PER_NS	1024
-
 static unsigned int max_per_tick(void)
 {
 	return DIV_ROUND_UP((unsigned int)READ_ONCE(sysctl_perf_event_sample_rate), HZ);
-}
-
-static unsigned int tune_after(struct perf_event *event)
-{
-	/* The frequency was held against an int when it was set. */
-	return max(TUNE_TICKS * DIV_ROUND_UP((u32)event->attr.sample_freq, HZ), TUNE_MIN_RECORDS);
 }
 
 static unsigned int ring_limit(struct perf_event *event)
@@ -68,51 +52,35 @@ static unsigned int ring_limit(struct perf_event *event)
  * perf_capture_batch_limit - how many records may wait for an interrupt
  * @precise: an event on this CPU
  * @events: how many share the hardware's buffer there
- * @crowded: one of them needs an interrupt for each record
+ * @blockers: those that the driver sees at this moment, beyond the source's own
  *
  * Return: at least 1.
  */
 unsigned int perf_capture_batch_limit(struct perf_precise *precise, unsigned int events,
-				      bool crowded)
+				      unsigned long blockers)
 {
 	struct perf_event *event = precise->event;
 	int samples_left = atomic_read(&event->event_limit);
 	unsigned int limit;
+	int blocker;
 
-	/* Whoever asks for a signal for each sample wants it where the sample was. */
-	if (precise->source.blockers || *perf_event_fasync(event))
+	if (precise->source.blockers || perf_late_blockers(event))
 		return 1;
 
-	if (crowded) {
-		WRITE_ONCE(precise->crowded, true);
+	if (blockers) {
+		for_each_set_bit(blocker, &blockers, PERF_BLOCKER_MAX)
+			set_bit(blocker, &precise->held_back);
 		return 1;
 	}
 
 	/* A throttled event starts again at the next tick, with a whole batch. */
 	limit = min(ring_limit(event), max_per_tick());
 	if (event->attr.freq)
-		limit = min(limit, events * tune_after(event));
+		limit = min(limit, events * perf_tune_records(event));
 	if (samples_left > 0)
 		limit = min_t(unsigned int, limit, samples_left);
 
 	return limit ?: 1;
-}
-
-/**
- * perf_capture_started - tell the core that an event's period has been programmed
- * @precise: the event
- */
-void perf_capture_started(struct perf_precise *precise)
-{
-	struct perf_event *event = precise->event;
-
-	if (!event->attr.freq || precise->source.blockers)
-		return;
-
-	precise->tune.time = local_clock();
-	precise->tune.count = local64_read(&event->count);
-	precise->tune.period = event->hw.sample_period;
-	precise->tune.records = 0;
 }
 
 /*
@@ -162,33 +130,6 @@ static bool too_fast(struct perf_precise *precise, unsigned int records)
 	return precise->debt > depth;
 }
 
-/*
- * Choose the period for the event's next start. The core's filter takes one
- * small step for each call, which was meant to come with each sample; here the
- * step grows with the number of records.
- */
-static void tune(struct perf_precise *precise, unsigned int records)
-{
-	struct perf_event *event = precise->event;
-	s64 events = local64_read(&event->count) - precise->tune.count;
-	s64 elapsed = local_clock() - precise->tune.time;
-	u64 old = precise->tune.period, ideal;
-	u32 weight;
-
-	precise->tune.records += records;
-	/* The count may have been reset, or swapped with another task's for inherit_stat. */
-	if (events <= 0 || elapsed <= events / MAX_EVENTS_PER_NS)
-		return;
-
-	/* A short burst says little about the rate over a tick, hence the cap. */
-	ideal = mul_u64_u64_div_u64(events, NSEC_PER_SEC / (u32)event->attr.sample_freq, elapsed);
-	ideal = min(ideal, 16 * old);
-
-	weight = min(precise->tune.records, 16 * TUNE_INERTIA);
-	event->hw.sample_period = div_u64(ideal * weight + old * TUNE_INERTIA,
-					  weight + TUNE_INERTIA) ?: 1;
-}
-
 /**
  * perf_capture_account - close an event's part in a drain
  * @precise: the event
@@ -220,8 +161,8 @@ enum perf_capture_verdict perf_capture_account(struct perf_precise *precise,
 	}
 
 	if (event->attr.freq && !precise->source.blockers) {
-		tune(precise, records);
-		if (interrupt && precise->tune.records >= tune_after(event))
+		precise->tune.records += records;
+		if (interrupt && precise->tune.records >= perf_tune_records(event))
 			return PERF_CAPTURE_RESTART;
 	}
 	return PERF_CAPTURE_CONTINUE;

@@ -26,7 +26,7 @@ static noinline void pebs_decode_regs(struct pebs_drain *drain, struct perf_prec
 	const u8 *word = format->maps[0].word;
 	struct pt_regs *regs = &capture->hw.regs;
 
-	perf_capture_seed_regs(&drain->batch, precise->event, regs);
+	perf_capture_seed_regs(&drain->batch, precise->event, !kernel_ip(capture->data.ip), regs);
 	if (format->has_gprs) {
 		regs->flags = record[word[PERF_REG_X86_FLAGS]];
 		regs->ax = record[word[PERF_REG_X86_AX]];
@@ -120,7 +120,8 @@ static __always_inline unsigned int pebs_decode_mem(const struct pebs_format *fo
 	if (type & PERF_SAMPLE_DATA_SRC) {
 		if (source != slot->source || !slot->data_src) {
 			slot->source = source;
-			slot->data_src = get_data_src(event, source);
+			/* A source of 0 has a meaning, so it cannot stand for one that is absent. */
+			slot->data_src = format->mem ? get_data_src(event, source) : PERF_MEM_NA;
 		}
 		data->data_src.val = slot->data_src;
 	}

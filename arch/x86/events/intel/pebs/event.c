@@ -1,11 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A PEBS event's policy: what is captured for it, whether its records may wait
- * in the buffer, and what period the hardware may reload.
+ * A PEBS event's policy: what is captured for it, and whether its records may
+ * wait in the buffer.
  */
 #include "../../perf_event.h"
 #include "../../precise.h"
 #include "pebs.h"
+
+/*
+ * An event that batches has its samples late, and cannot be read with RDPMC.
+ * Programs are used to that only with a fixed period and the general registers.
+ * Beyond those, it takes a reader that asks to be woken by the bytes in its
+ * ring, and so has said that it does not wait for each sample.
+ */
+static bool reader_can_wait(struct perf_event *event)
+{
+	return event->attr.watermark && pebs_drained_by_us(event);
+}
 
 /* Fields that a record lacks, and that will have changed by the time it is drained */
 static unsigned long sample_type_blockers(struct perf_event *event)
@@ -24,6 +35,9 @@ static unsigned long sample_type_blockers(struct perf_event *event)
 	/* These come from the page tables, which do not wait for a drain. */
 	if (pebs_drained_by_us(event))
 		allowed &= ~(u64)(PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CODE_PAGE_SIZE);
+	/* The record's TSC is then of no use, and the clock must be read in its interrupt. */
+	if (pebs_drained_by_us(event) && !pebs_tsc_is_the_clock())
+		allowed &= ~(u64)PERF_SAMPLE_TIME;
 
 	left = event->attr.sample_type & ~allowed;
 	for (int i = 0; i < PERF_BLOCKER_MAX; i++) {
@@ -40,7 +54,7 @@ static bool regs_need_interrupt(struct perf_event *event)
 	const struct perf_event_attr *attr = &event->attr;
 	u64 known = PEBS_GP_REGS;
 
-	if (pebs_drained_by_us(event))
+	if (reader_can_wait(event))
 		known |= X86_DERIVED_REGS | PERF_REG_EXTENDED_MASK;
 
 	if (attr->sample_type & PERF_SAMPLE_REGS_INTR && attr->sample_regs_intr & ~known)
@@ -62,9 +76,11 @@ static unsigned long batching_blockers(struct perf_event *event)
 		blockers |= BIT(PERF_BLOCKER_CLOCKID);
 	if (attr->wakeup_events && !attr->watermark)
 		blockers |= BIT(PERF_BLOCKER_WAKEUP_EVENTS);
+	if (attr->freq && !reader_can_wait(event))
+		blockers |= BIT(PERF_BLOCKER_FREQUENCY);
 
 	if (!pebs_drained_by_us(event))
-		return attr->freq ? blockers | BIT(PERF_BLOCKER_FREQUENCY) : blockers;
+		return blockers;
 
 	if (attr->sigtrap)
 		blockers |= BIT(PERF_BLOCKER_SIGTRAP);
@@ -88,18 +104,24 @@ static u64 captured_regs(struct perf_event *event)
 	return regs;
 }
 
+/* Level 1 has the next instruction's ip, unless the record holds only the eventing one. */
+static bool ever_exact(struct perf_event *event)
+{
+	return event->attr.precise_ip > 1 || !(intel_pebs_captured_regs() & BIT(PERF_REG_X86_AX));
+}
+
 static int attach(struct perf_event *event, unsigned long blockers)
 {
 	struct perf_capture_source source = {
 		.name		= "pebs",
 		.regs		= captured_regs(event),
+		.derived	= X86_DERIVED_REGS,
 		.blockers	= blockers,
-		.exact		= x86_pmu_max_precise() > 1,
+		.exact		= ever_exact(event),
 		.release	= pebs_put_cpu_state,
 	};
 	int err;
 
-	source.gprs = source.regs & BIT_ULL(PERF_REG_X86_AX);
 	if (intel_pebs_data_cfg(event) & PEBS_DATACFG_MEMINFO)
 		source.driver |= PEBS_WANT_MEM;
 
@@ -113,18 +135,39 @@ static int attach(struct perf_event *event, unsigned long blockers)
 	return err;
 }
 
+/*
+ * From format 4 on, some events are tied to a fixed counter. Those do PEBS only
+ * with the baseline feature, which KVM hides, and the event would stay silent.
+ */
+static bool lacks_its_counter(struct perf_event *event)
+{
+	u64 code = event->hw.config & INTEL_ARCH_EVENT_MASK;
+	u64 general = hybrid(event->pmu, pebs_events_mask);
+
+	if (x86_pmu.intel_cap.pebs_format < 4 || x86_pmu.flags & PMU_FL_PEBS_ALL)
+		return false;
+	if (event->attr.precise_ip == 3 && code == x86_pmu.event_map(PERF_COUNT_HW_INSTRUCTIONS))
+		return true;
+
+	return !(intel_pebs_constraints(event)->idxmsk64 & general);
+}
+
 /**
  * intel_pebs_event_init - decide how a new precise event will use PEBS
  * @event: the event
  *
- * Return: 0 or -ENOMEM.
+ * Return: 0, -EINVAL if no counter can do it, or -ENOMEM.
  */
 int intel_pebs_event_init(struct perf_event *event)
 {
 	unsigned long blockers = batching_blockers(event);
 
+	if (lacks_its_counter(event))
+		return -EINVAL;
+
 	if (!blockers) {
 		event->hw.flags |= PERF_X86_EVENT_LARGE_PEBS;
+		/* This turns on the scheduler's hook, from which the core asks for a drain. */
 		event->attach_state |= PERF_ATTACH_SCHED_CB;
 	}
 
@@ -137,32 +180,4 @@ int intel_pebs_event_init(struct perf_event *event)
 		return 0;
 
 	return attach(event, blockers);
-}
-
-/**
- * intel_pebs_start - see that a counter that reloads itself has a period to run
- * @event: a precise event that is being started; may be called in NMI
- */
-void intel_pebs_start(struct perf_event *event)
-{
-	struct hw_perf_event *hwc = &event->hw;
-	s64 period;
-
-	if (!(hwc->flags & PERF_X86_EVENT_AUTO_RELOAD))
-		return;
-
-	/* A stop disarms a counter that has overflowed, and it would now never reload. */
-	if (local64_read(&hwc->period_left) <= 0)
-		static_call(x86_pmu_set_period)(event);
-
-	if (!event->attr.freq)
-		return;
-
-	/* A fixed period was checked when it was set, but this one the core made up. */
-	period = clamp_t(u64, hwc->sample_period, 2, x86_pmu.max_period);
-	if (x86_pmu.limit_period)
-		x86_pmu.limit_period(event, &period);
-	hwc->sample_period = period;
-
-	perf_capture_started(event->precise);
 }

@@ -5,15 +5,54 @@
  *
  * All of this can run in NMI, and neither locks nor allocates.
  */
+#include <linux/irq_work.h>
+
 #include "../../perf_event.h"
 #include "pebs.h"
 
-static void drain_for_core(void)
+/* Disabling the PMU drains the buffer, and enabling it sets the threshold. */
+static void drain_for_core(bool resize)
 {
 	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
 
-	if (cpuc->n_large_pebs)
+	if (cpuc->n_pebs && (resize || pebs_records_wait(cpuc)))
 		__intel_pmu_resume(__intel_pmu_quiesce());
+}
+
+static void drain_unannounced(struct irq_work *work)
+{
+	drain_for_core(false);
+}
+
+static DEFINE_PER_CPU(struct irq_work, unannounced) = IRQ_WORK_INIT_HARD(drain_unannounced);
+
+/**
+ * intel_pebs_after_late_ack - look for a record whose interrupt was masked
+ * @cpuc: this CPU, whose NMI handler has just unmasked the PMU's interrupt
+ *
+ * Some CPUs have their counters restarted first. A short period can end in
+ * between, and the request for its interrupt is then dropped. A counter that
+ * waits for the handler to restart it would wait for good. If the request did
+ * get through, its NMI comes before the work does, which then finds nothing.
+ */
+void intel_pebs_after_late_ack(struct cpu_hw_events *cpuc)
+{
+	if (cpuc->n_pebs != cpuc->n_large_pebs && unlikely(pebs_records_wait(cpuc)))
+		irq_work_queue(this_cpu_ptr(&unannounced));
+}
+
+/* Why @event, which could batch when it was opened, cannot just now */
+static unsigned long present_blockers(struct cpu_hw_events *cpuc, struct perf_event *event)
+{
+	unsigned long blockers = 0;
+
+	if (cpuc->n_pebs != cpuc->n_large_pebs)
+		blockers |= BIT(PERF_BLOCKER_OTHER_EVENT);
+	/* The kernel can give up on the TSC at any time. */
+	if (event->attr.sample_type & PERF_SAMPLE_TIME && !pebs_tsc_is_the_clock())
+		blockers |= BIT(PERF_BLOCKER_TIME);
+
+	return blockers;
 }
 
 /**
@@ -24,7 +63,6 @@ static void drain_for_core(void)
  */
 void intel_pebs_set_threshold(struct cpu_hw_events *cpuc)
 {
-	bool crowded = cpuc->n_pebs != cpuc->n_large_pebs;
 	u64 enabled = pebs_enabled_counters(cpuc);
 	struct debug_store *ds = cpuc->ds;
 	unsigned int records;
@@ -32,15 +70,16 @@ void intel_pebs_set_threshold(struct cpu_hw_events *cpuc)
 	if (!enabled)
 		return;
 
-	/* A full buffer drops records without trace, so leave a quarter for a late interrupt. */
+	/* A full buffer takes no more records, so leave a quarter for a late interrupt. */
 	records = x86_pmu.pebs_buffer_size / 4 * 3 / cpuc->pebs_record_size;
 	for (; enabled; enabled &= enabled - 1) {
 		struct perf_event *event = READ_ONCE(cpuc->events[__ffs64(enabled)]);
 
 		/* A late NMI may have throttled it since. */
-		if (event)
-			records = min(records, perf_capture_batch_limit(event->precise,
-									cpuc->n_pebs, crowded));
+		if (!event)
+			continue;
+		records = min(records, perf_capture_batch_limit(event->precise, cpuc->n_pebs,
+								present_blockers(cpuc, event)));
 	}
 
 	ds->pebs_interrupt_threshold = ds->pebs_buffer_base + records * cpuc->pebs_record_size;

@@ -14,14 +14,14 @@
 /* Each fixed format is the one before it, with more at the end. */
 static const struct pebs_format formats[FIRST_ADAPTIVE + 1] = {
 	[0] = {
-		.words = 18, .meaning = PEBS_STATUS_NONE, .arms = true, .has_gprs = true,
+		.words = 18, .meaning = PEBS_STATUS_NONE, .has_gprs = true,
 	},
 	[1] = {
-		.words = 22, .meaning = PEBS_STATUS_SNAPSHOT, .arms = true, .has_gprs = true,
+		.words = 22, .meaning = PEBS_STATUS_SNAPSHOT, .has_gprs = true,
 		.status = 18, .mem = 19,
 	},
 	[2] = {
-		.words = 24, .meaning = PEBS_STATUS_SNAPSHOT, .arms = true, .has_gprs = true,
+		.words = 24, .meaning = PEBS_STATUS_SNAPSHOT, .has_gprs = true,
 		.status = 18, .mem = 19, .eventing_ip = 22, .tsx = 23,
 	},
 	[3] = {
@@ -143,7 +143,10 @@ u64 intel_pebs_data_cfg(struct perf_event *event)
 	/* Level 1 reports the next instruction's ip, which is in this group. */
 	if (regs & PEBS_GP_REGS || attr->precise_ip == 1)
 		cfg |= PEBS_DATACFG_GP;
-	/* So is AX, where an aborted transaction leaves its code. */
+	/* A BPF program is handed all the registers, whatever the sample holds. */
+	if (READ_ONCE(event->prog))
+		cfg |= PEBS_DATACFG_GP;
+	/* An aborted transaction leaves its code in AX. */
 	if ((attr->config & INTEL_ARCH_EVENT_MASK) == x86_pmu.rtm_abort_event &&
 	    type & PERF_SAMPLE_WEIGHT_TYPE)
 		cfg |= PEBS_DATACFG_GP;

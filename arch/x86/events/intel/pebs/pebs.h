@@ -7,6 +7,7 @@
 #define _X86_EVENTS_INTEL_PEBS_H
 
 #include <linux/perf_capture.h>
+#include <linux/sched/clock.h>
 
 #include <asm/timer.h>
 
@@ -25,7 +26,6 @@ enum pebs_status {
  * @words: the size of a record
  * @meaning: of the status field
  * @adaptive: the first word describes the record, and optional groups follow
- * @arms: an overflow only arms PEBS; the next event, uncounted, is the one recorded
  * @split_latency: the latency field holds the instruction's and the cache's apart
  * @retire_latency: the first word holds one too
  * @has_gprs: whether @gprs is valid; it is 0 in the fixed formats
@@ -45,7 +45,6 @@ struct pebs_format {
 	u16			words;
 	enum pebs_status	meaning : 8;
 	bool			adaptive;
-	bool			arms;
 	bool			split_latency;
 	bool			retire_latency;
 	bool			has_gprs;
@@ -162,10 +161,22 @@ static inline u64 pebs_enabled_counters(struct cpu_hw_events *cpuc)
 
 	if (cpuc->n_pebs_via_pt)
 		return 0;
-	if (x86_pmu.flags & PMU_FL_PEBS_ALL || x86_pmu.intel_cap.pebs_format >= 4)
+	if (x86_pmu.flags & PMU_FL_PEBS_ALL)
 		capable |= hybrid(cpuc->pmu, fixed_cntr_mask64) << INTEL_PMC_IDX_FIXED;
 
 	return cpuc->pebs_enabled & capable;
+}
+
+/* Whether a record's TSC can be turned into a time of perf's default clock */
+static inline bool pebs_tsc_is_the_clock(void)
+{
+	return sched_clock_stable() && using_native_sched_clock();
+}
+
+/* Whether records wait in this CPU's buffer; the answer costs no MSR access. */
+static inline bool pebs_records_wait(struct cpu_hw_events *cpuc)
+{
+	return READ_ONCE(cpuc->ds->pebs_index) > cpuc->ds->pebs_buffer_base;
 }
 
 /* format.c */
@@ -178,16 +189,22 @@ unsigned int pebs_count_records(struct pebs_drain *drain, int idx);
 
 /* event.c */
 int intel_pebs_event_init(struct perf_event *event);
+
+/* counter.c */
+void pebs_counter_open(struct perf_event *event, struct pebs_slot *slot);
+void pebs_counter_count(struct perf_event *event, unsigned int records);
+void pebs_counter_revive(struct perf_event *event, bool buffer_full);
 void intel_pebs_start(struct perf_event *event);
+void intel_pebs_stop(struct perf_event *event);
 
 /* buffer.c */
 int pebs_get_cpu_state(void);
 void pebs_put_cpu_state(void);
 void intel_pebs_drain(struct pt_regs *irq_regs);
 void intel_pebs_read(struct perf_event *event);
-void intel_pebs_stop(struct perf_event *event);
 
 /* fill.c */
+void intel_pebs_after_late_ack(struct cpu_hw_events *cpuc);
 void intel_pebs_set_threshold(struct cpu_hw_events *cpuc);
 void intel_pebs_set_layout(struct cpu_hw_events *cpuc, u64 data_cfg);
 void intel_pebs_restore_layout(void);

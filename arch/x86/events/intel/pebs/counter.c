@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A PEBS event's counter: what it has counted, and keeping it alive.
+ *
+ * The counter runs from minus a period up to zero. There it usually only arms
+ * PEBS; the next event makes the record, and with the record the hardware
+ * reloads the counter. If that record never comes, because the counter was
+ * disarmed first or because the buffer was full, neither does the reload. The
+ * counter then counts on from zero, and is silent until software writes it.
+ *
+ * All of this can run in NMI, and neither locks nor allocates. The counters
+ * must not be running.
+ */
+#include <asm/cpu_device_id.h>
+
+#include "../../perf_event.h"
+#include "pebs.h"
+
+#define INST_RETIRED_PREC_DIST	0x01c0
+
+#define FILTER_BITS	(ARCH_PERFMON_EVENTSEL_CMASK | ARCH_PERFMON_EVENTSEL_INV | \
+			 ARCH_PERFMON_EVENTSEL_EDGE | ARCH_PERFMON_EVENTSEL_ANY)
+
+/* Whether every event on general counter 0 has precise distribution */
+static bool counter0_is_precise(void)
+{
+	switch (boot_cpu_data.x86_vfm) {
+	case INTEL_ATOM_GOLDMONT:
+	case INTEL_ATOM_GOLDMONT_D:
+	case INTEL_ATOM_GOLDMONT_PLUS:
+	case INTEL_ATOM_TREMONT:
+	case INTEL_ATOM_TREMONT_D:
+	case INTEL_ATOM_TREMONT_L:
+		return true;
+	default:
+		/* Golden Cove, Gracemont, and all that came after them */
+		return x86_pmu.flags & PMU_FL_INSTR_LATENCY;
+	}
+}
+
+/*
+ * How many events lie between the overflow and the record: 1, which the reload
+ * wipes from the counter, or 0 with precise distribution. That is a property
+ * of the counter and the event select, and not of the event's precise level.
+ */
+static unsigned int arming(struct hw_perf_event *hwc)
+{
+	if (!x86_pmu.pebs_prec_dist || hwc->config & FILTER_BITS)
+		return 1;
+
+	switch (hwc->idx) {
+	case 0:
+		return !counter0_is_precise();
+	case 1:
+		return (hwc->config & INTEL_ARCH_EVENT_MASK) != INST_RETIRED_PREC_DIST;
+	default:
+		return hwc->idx != INTEL_PMC_IDX_FIXED_INSTRUCTIONS;
+	}
+}
+
+static bool reloads_itself(struct perf_event *event)
+{
+	return event->hw.flags & PERF_X86_EVENT_AUTO_RELOAD;
+}
+
+/* hw.sample_period will not do: PERF_EVENT_IOC_PERIOD sets it before the drain. */
+static u64 reload_period(int idx)
+{
+	struct debug_store *ds = this_cpu_read(cpu_hw_events.ds);
+
+	if (idx >= INTEL_PMC_IDX_FIXED && x86_pmu.intel_cap.pebs_format < 5)
+		idx -= INTEL_PMC_IDX_FIXED - MAX_PEBS_EVENTS_FMT4;
+
+	return -ds->pebs_event_reset[idx] & x86_pmu.cntval_mask;
+}
+
+/* A counter's value as the events since its overflow, which is negative until then */
+static s64 since_overflow(u64 raw)
+{
+	return sign_extend64(raw, x86_pmu.cntval_bits - 1);
+}
+
+/* The events that the counter had to go when it was last written or read */
+static s64 programmed(struct hw_perf_event *hwc)
+{
+	return -since_overflow(local64_read(&hwc->prev_count));
+}
+
+static u64 read_counter(struct hw_perf_event *hwc)
+{
+	u64 raw;
+
+	rdpmcl(hwc->event_base_rdpmc, raw);
+	return raw;
+}
+
+/*
+ * The event of a counter that reloads itself has gone as far as the counter
+ * has, and further by the @reloaded events that the reloads took back.
+ */
+static void update_count(struct perf_event *event, u64 reloaded)
+{
+	struct hw_perf_event *hwc = &event->hw;
+	u64 raw = read_counter(hwc);
+	s64 now = since_overflow(raw);
+	s64 step = now + programmed(hwc) + reloaded;
+
+	/*
+	 * No event runs backwards, so there was a reload whose record we have not
+	 * seen: formats 1 and 2 can write it under another counter's name.
+	 */
+	if (unlikely(step < 0) && pebs_drained_by_us(event)) {
+		u64 stride = reload_period(hwc->idx) + arming(hwc);
+
+		step = max_t(s64, step + stride, 0);
+		perf_capture_miss(event->precise, stride, stride, false);
+	}
+
+	local64_set(&hwc->prev_count, raw);
+	local64_set(&hwc->period_left, -now);
+	local64_add(step, &event->count);
+	perf_capture_update_userpage(event);
+}
+
+/**
+ * pebs_counter_open - prepare for a counter's first record in a drain
+ * @event: the counter's
+ * @slot: gets its ->precise, ->period, ->reload and ->early
+ */
+void pebs_counter_open(struct perf_event *event, struct pebs_slot *slot)
+{
+	struct hw_perf_event *hwc = &event->hw;
+	s64 due, beyond;
+
+	/* The first record ends the period that was running when the counter started. */
+	slot->precise = event->precise;
+	slot->period = hwc->last_period;
+
+	if (reloads_itself(event)) {
+		slot->reload = reload_period(hwc->idx);
+		slot->early = false;
+		hwc->last_period = slot->reload;
+		return;
+	}
+
+	due = local64_read(&event->count) + local64_read(&hwc->period_left);
+	slot->reload = slot->period;
+	slot->early = !intel_pmu_save_and_restart(event) && slot->period > x86_pmu.max_period;
+
+	/*
+	 * What such a counter has counted since its record is taken off the next
+	 * period, unless it is a whole one. Frequency mode answers that with a
+	 * longer period, but a fixed one has then missed a sample.
+	 */
+	beyond = local64_read(&event->count) - due;
+	if (unlikely(beyond >= (s64)hwc->sample_period) && !event->attr.freq)
+		perf_capture_miss(event->precise, beyond, hwc->sample_period + arming(hwc), false);
+}
+
+/**
+ * pebs_counter_count - add to an event's count what its counter cannot show
+ * @event: the event
+ * @records: how many it has made since the last call
+ */
+void pebs_counter_count(struct perf_event *event, unsigned int records)
+{
+	struct hw_perf_event *hwc = &event->hw;
+
+	if (reloads_itself(event))
+		update_count(event, records * (reload_period(hwc->idx) + arming(hwc)));
+	else
+		local64_add(records * arming(hwc), &event->count);
+}
+
+/*
+ * The counter has been written so that it overflows @delay events later than
+ * its period says. In frequency mode each sample tells its own period, so that
+ * one grows. A fixed period cannot, and the delays add up to missing samples.
+ */
+static void postpone(struct perf_event *event, u64 delay)
+{
+	struct hw_perf_event *hwc = &event->hw;
+
+	local64_set(&hwc->period_left, programmed(hwc));
+	if (event->attr.freq)
+		hwc->last_period += delay;
+	else
+		perf_capture_miss(event->precise, delay, hwc->last_period + arming(hwc), false);
+}
+
+/**
+ * pebs_counter_revive - restart a counter that has overflowed and has no record
+ * @event: an event whose records have all been drained and counted
+ * @buffer_full: the buffer has had no room for another
+ */
+void pebs_counter_revive(struct perf_event *event, bool buffer_full)
+{
+	struct hw_perf_event *hwc = &event->hw;
+	s64 past = since_overflow(read_counter(hwc));
+
+	/* A guest's counter writes to the guest's buffer, and is the guest's to look after. */
+	if (likely(past < 0) || event->attr.exclude_host)
+		return;
+
+	if (reloads_itself(event))
+		update_count(event, 0);
+	else
+		static_call(x86_pmu_update)(event);
+
+	/* It has run one piece of a period that is too long for it, and no sample is due. */
+	if (local64_read(&hwc->period_left) > 0) {
+		static_call(x86_pmu_set_period)(event);
+		return;
+	}
+
+	/*
+	 * A counter that was only armed gets its record as soon as the CPU allows.
+	 * One whose record was skipped starts a new period: an immediate sample
+	 * would show the way out of this drain, which has not earned it.
+	 */
+	if (buffer_full && past >= arming(hwc)) {
+		perf_capture_miss(event->precise, hwc->last_period + past,
+				  hwc->last_period + arming(hwc), true);
+		local64_set(&hwc->period_left, 0);
+		static_call(x86_pmu_set_period)(event);
+	} else {
+		local64_set(&hwc->period_left, 1);
+		static_call(x86_pmu_set_period)(event);
+		postpone(event, programmed(hwc) + past);
+	}
+}
+
+/**
+ * intel_pebs_start - see that a counter that reloads itself has a period to run
+ * @event: a precise event that is being started
+ */
+void intel_pebs_start(struct perf_event *event)
+{
+	struct hw_perf_event *hwc = &event->hw;
+	s64 left = local64_read(&hwc->period_left), period;
+
+	if (!reloads_itself(event))
+		return;
+
+	/* The core may start an event without a reload, although its period was changed. */
+	if (left <= 0 || left < programmed(hwc))
+		static_call(x86_pmu_set_period)(event);
+
+	/* If less of the period is left than the CPU takes, that rest has been rounded up. */
+	left = local64_read(&hwc->period_left);
+	if (unlikely(left < programmed(hwc)))
+		postpone(event, programmed(hwc) - left);
+
+	if (!event->attr.freq)
+		return;
+
+	/* A fixed period was checked when it was set, but this one the core made up. */
+	period = clamp_t(u64, hwc->sample_period, 2, x86_pmu.max_period);
+	if (x86_pmu.limit_period)
+		x86_pmu.limit_period(event, &period);
+	hwc->sample_period = period;
+
+	perf_capture_started(event->precise);
+}
+
+/**
+ * intel_pebs_stop - settle the count of a counter that reloads itself
+ * @event: a precise event that is being stopped
+ *
+ * The counter may have been reloaded unseen: its records may go to a guest or
+ * a trace, or bear the wrong name. x86_perf_event_update(), which comes next,
+ * would take that step back for a huge one forward.
+ */
+void intel_pebs_stop(struct perf_event *event)
+{
+	if (!reloads_itself(event))
+		return;
+
+	update_count(event, 0);
+	if (event->attr.freq)
+		perf_capture_stopped(event->precise);
+}
