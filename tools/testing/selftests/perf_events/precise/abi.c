@@ -256,15 +256,9 @@ TEST(exact_only_drops_what_is_inexact_and_no_more)
 	if (machine.ibs)
 		return;
 
-	/* PEBS at level 1 names the next instruction, so all of its samples go. */
-	event_close(&event);
-	recording_clear(&rec);
+	/* PEBS at level 1 names the next instruction, so all of its samples would go. */
 	attr.precise_ip = 1;
-	ASSERT_OK(event_open_self(&event, &attr, RING_PAGES));
-	planted_window(iterations);
-	EXPECT_EQ(0, ring_pending(&event));
-	ledger = check_ledger(_metadata, &event, &rec);
-	EXPECT_NEAR(MANY_RECORDS, ledger.lost[PERF_LOST_INEXACT], noise(MANY_RECORDS));
+	EXPECT_EQ(-EOPNOTSUPP, try_open(&attr));
 }
 
 TEST(a_group_is_sampled_whole_while_siblings_come_and_go)

@@ -47,7 +47,7 @@ static bool take_turns(int nr)
 
 FIXTURE_SETUP(events)
 {
-	/* Primes. Before format 3, where records are a period and one apart, some also meet. */
+	/* Primes. Where records are a period and one apart, some also meet. */
 	static const __u64 short_periods[MAX_EVENTS] = { 1009, 1019, 1049, 1013 };
 	/* Format 0 has one counter, so a run must last while the events take turns on it. */
 	static const __u64 long_periods[MAX_EVENTS] = { 41381, 41777, 43013, 41539 };
@@ -127,7 +127,6 @@ static void check_counts(struct __test_metadata *_metadata, FIXTURE_DATA(events)
 static void check_counts_in_turns(struct __test_metadata *_metadata, FIXTURE_DATA(events) * self,
 				  int nr)
 {
-	size_t disarmed = truth_disarmed(&self->truth);
 	__u64 sum = 0, running = 0;
 
 	for (int i = 0; i < nr; i++) {
@@ -145,8 +144,7 @@ static void check_counts_in_turns(struct __test_metadata *_metadata, FIXTURE_DAT
 		/* Time is a rough measure of a turn; the log has its very instructions. */
 		if (!truth_available())
 			EXPECT_NEAR(share, self->reading[i].count, share / 10);
-		EXPECT_NEAR(self->reading[i].count, self->rec[i].nr * stride(period),
-			    period + disarmed * stride(period));
+		EXPECT_NEAR(self->reading[i].count, self->rec[i].nr * stride(period), period);
 	}
 }
 
@@ -245,7 +243,6 @@ TEST(ten_multiplexed_events_keep_their_own_records)
 {
 	const __u64 iterations = iterations_for_ms(6);
 	struct event events[TEN];
-	struct truth truth = {};
 
 	for (int i = 0; i < TEN; i++) {
 		struct perf_event_attr attr = instructions_attr(50021 + 6007 * i);
@@ -253,16 +250,12 @@ TEST(ten_multiplexed_events_keep_their_own_records)
 		ASSERT_OK(event_open_self(&events[i], &attr, RING_PAGES));
 	}
 
-	if (truth_available())
-		ASSERT_OK(truth_begin(&truth));
 	ASSERT_OK(enable_all());
 	for (int round = 0; round < 3 || !all_have_counted(events, 500000); round++) {
 		ASSERT_LT(round, 100);
 		planted_loop(iterations, TAG);
 	}
 	ASSERT_OK(disable_all());
-	if (truth_available())
-		ASSERT_OK(truth_end(&truth));
 
 	for (int i = 0; i < TEN; i++) {
 		__u64 due = event_count(&events[i]) / stride(events[i].attr.sample_period);
@@ -270,8 +263,7 @@ TEST(ten_multiplexed_events_keep_their_own_records)
 
 		ASSERT_OK(recording_read(&rec, &events[i]));
 		EXPECT_GT(rec.nr, 0);
-		EXPECT_NEAR(due, rec.nr,
-			    recording_lost_samples(&rec) + truth_disarmed(&truth) + noise(due));
+		EXPECT_NEAR(due, rec.nr, recording_lost_samples(&rec) + 1 + noise(due));
 	}
 }
 

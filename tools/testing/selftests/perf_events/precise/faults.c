@@ -49,21 +49,23 @@ FIXTURE_TEARDOWN(faults)
 {
 }
 
-static size_t count_flagged(const struct truth *truth, __u64 flag)
+/* Whether the last op had no valid RIP, and the stop at the end overtook its interrupt. */
+static bool last_has_no_ip(FIXTURE_DATA(faults) * self)
 {
-	size_t nr = 0;
+	const struct pmu_truth *last = NULL;
 
-	for (size_t i = 0; i < truth->nr; i++)
-		nr += !!(truth->entries[i].flags & flag);
-	return nr;
+	for_each_truth(t, &self->truth, TRUTH_IBS_OP)
+		last = t;
+	return last && last->flags & TRUTH_F_RIP_INVALID &&
+	       self->rec.nr < truth_count(&self->truth, TRUTH_IBS_OP, ANY_COUNTER);
 }
 
 TEST_F(faults, the_model_does_misbehave)
 {
-	EXPECT_GT(count_flagged(&self->truth, TRUTH_F_LATE), 0);
-	EXPECT_GT(count_flagged(&self->truth, TRUTH_F_EXTRA_NMI), 0);
-	EXPECT_EQ(machine.pebs, count_flagged(&self->truth, TRUTH_F_IDLE_BITS) > 0);
-	EXPECT_EQ(machine.format >= 4, count_flagged(&self->truth, TRUTH_F_BAD_SIZE) > 0);
+	EXPECT_GT(truth_flagged(&self->truth, TRUTH_F_LATE), 0);
+	EXPECT_GT(truth_flagged(&self->truth, TRUTH_F_EXTRA_NMI), 0);
+	EXPECT_EQ(machine.pebs, truth_flagged(&self->truth, TRUTH_F_IDLE_BITS) > 0);
+	EXPECT_EQ(machine.format >= 4, truth_flagged(&self->truth, TRUTH_F_BAD_SIZE) > 0);
 }
 
 TEST_F(faults, every_good_record_is_delivered_in_order)
@@ -72,7 +74,8 @@ TEST_F(faults, every_good_record_is_delivered_in_order)
 
 	ASSERT_GT(self->rec.nr, RECORDS / 4);
 	for_each_truth(t, &self->truth, self->type) {
-		if (t->flags & TRUTH_F_BAD_SIZE)
+		if (t->flags & TRUTH_F_BAD_SIZE ||
+		    (!truth_next(&self->truth, t, self->type) && last_has_no_ip(self)))
 			continue;
 
 		ASSERT_LT(s, end);
@@ -87,7 +90,7 @@ TEST_F(faults, every_good_record_is_delivered_in_order)
 
 TEST_F(faults, every_bad_record_is_counted_and_reported)
 {
-	size_t bad = count_flagged(&self->truth, TRUTH_F_BAD_SIZE);
+	size_t bad = truth_flagged(&self->truth, TRUTH_F_BAD_SIZE) + last_has_no_ip(self);
 	struct ledger ledger;
 
 	ASSERT_OK(event_ledger(&self->event, &ledger));

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Frequency mode batches, and each sample says how many events it stands for. */
-// pmuvm: --cpu core2 --truth
-// pmuvm: --cpu haswell --truth
-// pmuvm: --cpu skylake --truth
-// pmuvm: --cpu icelake --truth
+// pmuvm: --cpu core2
+// pmuvm: --cpu haswell
+// pmuvm: --cpu skylake
+// pmuvm: --cpu icelake
+#include <sys/random.h>
+
 #include "precise.h"
 
 #define FREQUENCY	4000	/* perf's default */
@@ -13,7 +15,7 @@
 FIXTURE(frequency) {
 	struct event event;
 	struct recording rec;
-	struct truth truth;
+	bool cycles;
 };
 
 FIXTURE_VARIANT(frequency) {
@@ -30,6 +32,7 @@ FIXTURE_SETUP(frequency)
 {
 	struct perf_event_attr attr = variant->cycles ? cycles_attr(0) : instructions_attr(0);
 
+	self->cycles = variant->cycles;
 	attr.freq = 1;
 	attr.sample_freq = FREQUENCY;
 	attr.sample_type |= PERF_SAMPLE_PERIOD | PERF_SAMPLE_REGS_INTR;
@@ -38,8 +41,8 @@ FIXTURE_SETUP(frequency)
 		attr.sample_type |= PERF_SAMPLE_TIME;
 	if (machine.format >= 4)
 		attr.sample_regs_intr |= REGS_XMM;
-	if (!variant->batched)
-		unbatch(&attr);
+	if (variant->batched)
+		can_wait(&attr);
 	ASSERT_OK(event_open_self(&self->event, &attr, 4 * RING_PAGES));
 }
 
@@ -68,25 +71,18 @@ static __u64 pmi_count(struct __test_metadata *_metadata)
 	return number;
 }
 
-static void run_window(struct __test_metadata *_metadata, FIXTURE_DATA(frequency) * self,
-		       struct planted_run *run, __u64 *took)
+static void run_window(struct planted_run *run, __u64 *took)
 {
-	__u64 start;
+	__u64 start = now_ns();
 
-	if (truth_available())
-		ASSERT_OK(truth_begin(&self->truth));
-	start = now_ns();
 	run->sp = planted_window(run->iterations);
 	*took = now_ns() - start;
-	if (truth_available())
-		ASSERT_OK(truth_end(&self->truth));
 }
 
 /*
  * Expects each period to be the distance from the sample before, and returns
- * their sum. Ticks and interrupts restart the counter, which moves a sample in
- * two rare cases: the rest of its period is below what the CPU takes, or the
- * counter was armed.
+ * their sum. A counter that does not reload itself is restarted by its
+ * interrupt, which may find less of the next period left than the CPU takes.
  */
 static __u64 check_periods(struct __test_metadata *_metadata, FIXTURE_DATA(frequency) * self,
 			   const struct planted_run *run, __u64 *longest)
@@ -97,9 +93,10 @@ static __u64 check_periods(struct __test_metadata *_metadata, FIXTURE_DATA(frequ
 
 	for_each_sample(s, &self->rec) {
 		__u64 position = sample_position(s);
-		__s64 late = last && position ? position - last - stride(s->period) : 0;
+		__u64 due = self->cycles ? armed_stride(s->period) : stride(s->period);
+		__s64 late = last && position ? position - last - due : 0;
 
-		sum += stride(s->period);
+		sum += due;
 		*longest = s->period > *longest ? s->period : *longest;
 		if (position)
 			assert_planted(_metadata, run, position, &s->intr);
@@ -114,8 +111,8 @@ static __u64 check_periods(struct __test_metadata *_metadata, FIXTURE_DATA(frequ
 			TH_LOG("sample %td, of period %llu, is %lld instructions late",
 			       s - self->rec.samples, s->period, late);
 	}
-	EXPECT_LE(rounded, MAX_ROUNDED);
-	EXPECT_LE(wrong, truth_disarmed(&self->truth));
+	EXPECT_LE(rounded, self->event.attr.watermark ? 0 : MAX_ROUNDED);
+	EXPECT_EQ(0, wrong);
 	return sum;
 }
 
@@ -126,7 +123,7 @@ TEST_F(frequency, periods_are_true_and_the_rate_is_reached)
 	struct ledger ledger;
 
 	run.iterations /= 2;
-	run_window(_metadata, self, &run, &took);
+	run_window(&run, &took);
 	ASSERT_OK(recording_read(&self->rec, &self->event));
 	ASSERT_GT(self->rec.nr, 0);
 	ASSERT_EQ(0, self->rec.lost);
@@ -135,7 +132,7 @@ TEST_F(frequency, periods_are_true_and_the_rate_is_reached)
 	/* The period has settled by now. */
 	recording_clear(&self->rec);
 	taken = pmi_count(_metadata);
-	run_window(_metadata, self, &run, &took);
+	run_window(&run, &took);
 	due = took * FREQUENCY / 1000000000;
 	taken = pmi_count(_metadata) - taken;
 	ASSERT_OK(recording_read(&self->rec, &self->event));
@@ -153,6 +150,88 @@ TEST_F(frequency, periods_are_true_and_the_rate_is_reached)
 
 	ASSERT_OK(event_ledger(&self->event, &ledger));
 	EXPECT_EQ(variant->batched, ledger.batching);
+}
+
+static void open_cycles(struct __test_metadata *_metadata, struct event *event)
+{
+	struct perf_event_attr attr = cycles_attr(0);
+
+	attr.freq = 1;
+	attr.sample_freq = FREQUENCY;
+	attr.sample_type |= PERF_SAMPLE_PERIOD;
+	attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
+	can_wait(&attr);
+	ASSERT_OK(event_open_self(event, &attr, 4 * RING_PAGES));
+}
+
+static __u64 time_running(struct __test_metadata *_metadata, struct event *event)
+{
+	__u64 values[2];
+
+	ASSERT_EQ(sizeof(values), read(event->fd, values, sizeof(values)));
+	return values[1];
+}
+
+/* The core's own tuning takes a task that a tick finds running to have run since the last one. */
+TEST(a_task_that_often_sleeps_gets_the_rate_while_it_runs)
+{
+	const __u64 turn = iterations_for_ms(1) / 2;
+	struct recording rec = {};
+	struct event event;
+	__u64 ran = 0, due;
+
+	open_cycles(_metadata, &event);
+	ASSERT_OK(event_enable(&event));
+	for (int i = 0; i < 160; i++) {
+		/* The period has settled by now. */
+		if (i == 40) {
+			ran = time_running(_metadata, &event);
+			ASSERT_OK(recording_read(&rec, &event));
+			recording_clear(&rec);
+		}
+		planted_loop(turn, TAG);
+		usleep(700);
+	}
+	ASSERT_OK(event_disable(&event));
+
+	due = (time_running(_metadata, &event) - ran) * FREQUENCY / 1000000000;
+	ASSERT_OK(recording_read(&rec, &event));
+	EXPECT_NEAR(due, rec.nr, due / 25 + noise(due));
+}
+
+/* Few of its instructions are in user mode, so its events are 100 times rarer than a loop's. */
+static void crawl(unsigned int ms)
+{
+	static char buffer[1 << 16];
+
+	for (__u64 end = now_ns() + ms * 1000000ULL; now_ns() < end;)
+		getrandom(buffer, sizeof(buffer), 0);
+}
+
+/* A period that is cut short must not take its events with it. */
+TEST(periods_add_up_to_the_count_when_the_program_slows_down)
+{
+	struct recording rec = {};
+	struct event event;
+	__u64 sum = 0;
+
+	if (!machine_is_exact())
+		SKIP(return, "the record of a system call has the kernel's ip, and is dropped");
+
+	open_cycles(_metadata, &event);
+	ASSERT_OK(event_enable(&event));
+	for (int phase = 0; phase < 3; phase++) {
+		planted_loop(iterations_for_ms(12), TAG);
+		crawl(100);
+	}
+	ASSERT_OK(event_disable(&event));
+
+	ASSERT_OK(recording_read(&rec, &event));
+	ASSERT_GT(rec.nr, 3 * 100 * FREQUENCY / 1000 / 2);
+	for_each_sample(s, &rec)
+		sum += armed_stride(s->period);
+	/* The last period has no sample. */
+	EXPECT_NEAR(event_count(&event), sum, 2 * rec.samples[rec.nr - 1].period + noise(sum));
 }
 
 int main(int argc, char **argv)

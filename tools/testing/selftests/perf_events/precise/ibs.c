@@ -21,7 +21,9 @@ enum { FETCH_CTL, FETCH_LINEAR, FETCH_PHYSICAL, FETCH_OPTIONAL };
 #define OP_CTL_VALID		_BITULL(18)
 #define OP_DATA_RIP_INVALID	_BITULL(38)
 #define OP_DATA3_LINEAR_VALID	_BITULL(17)
+#define OP_DATA3_PHYS_VALID	_BITULL(18)
 #define FETCH_CTL_VALID		_BITULL(49)
+#define FETCH_CTL_PHYS_VALID	_BITULL(52)
 
 FIXTURE(ibs) {
 	struct perf_event_attr attr;
@@ -90,10 +92,10 @@ static struct ledger check_whole(struct __test_metadata *_metadata, FIXTURE_DATA
 {
 	struct ledger ledger = check_ledger(_metadata, &self->event, &self->rec);
 
-	EXPECT_EQ(0, recording_lost_samples(&self->rec));
-	/* A period that a stop leaves less than 16 of is too short for IBS, and has no sample. */
+	EXPECT_EQ(ledger.lost[PERF_LOST_MALFORMED], recording_lost_samples(&self->rec));
+	EXPECT_LE(ledger.lost[PERF_LOST_MALFORMED], self->stops);
 	EXPECT_NEAR(ledger.records * IBS_PERIOD, event_count(&self->event),
-		    self->stops * IBS_PERIOD + noise(ledger.records * IBS_PERIOD));
+		    2 * IBS_PERIOD + noise(ledger.records * IBS_PERIOD));
 	if (self->truth.entries)
 		expect_true_records(_metadata, &self->truth, self->type, &ledger);
 	return ledger;
@@ -125,25 +127,35 @@ static void check_exact_samples(struct __test_metadata *_metadata, FIXTURE_DATA(
 		ASSERT_FALSE(sample_is_exact(s));
 }
 
+/*
+ * The entry of the log that @s, the sample after that of @t, was made of. An op
+ * without a RIP has no sample if a stop has overtaken its interrupt.
+ */
+static const struct pmu_truth *source_of(FIXTURE_DATA(ibs) * self, const struct pmu_truth *t,
+					 const struct sample *s)
+{
+	while ((t = truth_next(&self->truth, t, self->type)) && !rip_is_valid(t) && !t->cpl) {
+		const struct pmu_truth *nmi = truth_interrupt(&self->truth, t);
+
+		if (nmi && nmi->ip == s->ip && !sample_is_exact(s))
+			break;
+	}
+	return t;
+}
+
 static void check_all_samples(struct __test_metadata *_metadata, FIXTURE_DATA(ibs) * self)
 {
+	size_t inexact = 0, without_ip = self->rec.lost_samples[PERF_LOST_MALFORMED];
 	const struct pmu_truth *t = NULL;
-	size_t inexact = 0, by_stop = 0;
 
-	EXPECT_EQ(truth_count(&self->truth, self->type, ANY_COUNTER), self->rec.nr);
+	EXPECT_EQ(truth_count(&self->truth, self->type, ANY_COUNTER), self->rec.nr + without_ip);
 	for_each_sample(s, &self->rec) {
 		const struct pmu_truth *source;
 
-		t = truth_next(&self->truth, t, self->type);
+		t = source_of(self, t, s);
 		ASSERT_NE(NULL, t);
 		ASSERT_EQ(rip_is_valid(t), sample_is_exact(s));
 		source = rip_is_valid(t) ? t : truth_interrupt(&self->truth, t);
-		/* A sample that a stop took has had no interrupt to give it an ip. */
-		if (source != t && !t->cpl && (!source || source->ip != s->ip)) {
-			ASSERT_EQ(PERF_RECORD_MISC_KERNEL, sample_mode(s));
-			by_stop++;
-			continue;
-		}
 		ASSERT_NE(NULL, source);
 		ASSERT_EQ(source->ip, s->ip);
 		ASSERT_EQ(source->cpl ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL,
@@ -151,7 +163,7 @@ static void check_all_samples(struct __test_metadata *_metadata, FIXTURE_DATA(ib
 		inexact += !sample_is_exact(s);
 	}
 	EXPECT_EQ(self->type == TRUTH_IBS_OP, inexact > 0);
-	EXPECT_LE(by_stop, self->stops);
+	EXPECT_LE(without_ip, self->stops);
 }
 
 TEST_F(ibs, level_one_delivers_all_and_flags_the_exact)
@@ -261,13 +273,14 @@ TEST_F(ibs, registers_are_labelled_as_the_interrupts)
 	EXPECT_EQ(REG(IP), ledger.regs);
 
 	for_each_sample(s, &self->rec) {
-		ASSERT_EQ(s->ip, sample_reg(&s->intr, PERF_REG_X86_IP));
+		ASSERT_EQ(s->pmi.abi, s->intr.abi);
 		if (!s->pmi.abi) {
 			ASSERT_EQ(PERF_RECORD_MISC_KERNEL, sample_mode(s));
 			by_stop++;
 			continue;
 		}
 		ASSERT_EQ(PERF_SAMPLE_REGS_ABI_64, s->pmi.abi);
+		ASSERT_EQ(s->ip, sample_reg(&s->intr, PERF_REG_X86_IP));
 		for_each_reg(id, REGS_PEBS & ~REG(IP))
 			ASSERT_EQ(sample_reg(&s->pmi, id), sample_reg(&s->intr, id));
 		apart += s->ip != sample_reg(&s->pmi, PERF_REG_X86_IP);
@@ -329,7 +342,7 @@ TEST_F(ibs, raw_is_untouched_for_root)
 	for_each_sample(s, &self->rec) {
 		const __u64 *raw = raw_registers(s);
 
-		t = truth_next(&self->truth, t, self->type);
+		t = source_of(self, t, s);
 		ASSERT_NE(NULL, t);
 		if (self->type == TRUTH_IBS_OP) {
 			ASSERT_EQ(t->status, raw[OP_DATA3]);
@@ -351,7 +364,7 @@ TEST_F(ibs, raw_is_untouched_for_root)
 /* Asserts that RAW holds no kernel address. Returns how many samples have a physical one. */
 static size_t check_scrubbed(struct __test_metadata *_metadata, FIXTURE_DATA(ibs) * self)
 {
-	size_t physical = 0, linear = 0;
+	size_t physical = 0, linear = 0, told = 0;
 
 	assert_raw_layout(_metadata, self);
 	for_each_sample(s, &self->rec) {
@@ -362,8 +375,12 @@ static size_t check_scrubbed(struct __test_metadata *_metadata, FIXTURE_DATA(ibs
 				TH_LOG("register %d is %#llx", i, raw[i]);
 		}
 		physical += !!raw_physical(self, s);
-		if (self->type == TRUTH_IBS_FETCH)
+		/* Decoders read the page size only if the physical address is called valid. */
+		if (self->type == TRUTH_IBS_FETCH) {
+			told += !!(raw[FETCH_CTL] & FETCH_CTL_PHYS_VALID);
 			continue;
+		}
+		told += !!(raw[OP_DATA3] & OP_DATA3_PHYS_VALID);
 
 		/* What is not valid may be left from a kernel op. */
 		if (!(raw[OP_DATA3] & OP_DATA3_LINEAR_VALID))
@@ -373,6 +390,7 @@ static size_t check_scrubbed(struct __test_metadata *_metadata, FIXTURE_DATA(ibs
 		linear += !!raw[OP_LINEAR];
 	}
 	EXPECT_EQ(self->type == TRUTH_IBS_OP, linear > 0);
+	EXPECT_GT(told, 0);
 	return physical;
 }
 

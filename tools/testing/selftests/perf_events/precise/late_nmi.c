@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A batch leaves a quarter of the PEBS buffer for the records that come before its NMI does. */
+/*
+ * A batch leaves a quarter of the PEBS buffer for the records that come before
+ * its NMI does. What does not fit even there is counted.
+ */
 // pmuvm: --cpu core2 --skid 8000 --truth
 // pmuvm: --cpu nehalem --skid 8000 --truth
 // pmuvm: --cpu haswell --skid 8000 --truth
@@ -36,7 +39,6 @@ TEST(a_late_nmi_loses_no_record)
 	struct recording rec = {};
 	struct event event;
 	struct truth truth;
-	size_t skipped = 0;
 
 	NEED_TRUTH();
 	ASSERT_OK(event_open_self(&event, &attr, 8 * RING_PAGES));
@@ -47,11 +49,39 @@ TEST(a_late_nmi_loses_no_record)
 	ASSERT_OK(truth_end(&truth));
 	ASSERT_OK(recording_read(&rec, &event));
 
-	for_each_truth(t, &truth, TRUTH_PEBS)
-		skipped += !!(t->flags & TRUTH_F_SKIPPED);
 	EXPECT_GE(longest_wait(&truth), spare);
-	EXPECT_EQ(0, skipped);
+	EXPECT_EQ(0, truth_flagged(&truth, TRUTH_F_SKIPPED));
 	EXPECT_EQ(truth_count(&truth, TRUTH_PEBS, ANY_COUNTER), rec.nr);
+}
+
+/* The hardware does not reload a counter whose record it skips, so the driver must. */
+TEST(a_full_buffer_is_counted_and_sampling_goes_on)
+{
+	const size_t spare = pebs_spare_records(machine.format < 3 ? machine.format : 3);
+	const __u64 period = machine.skid / spare / 2;
+	const __u64 iterations = iterations_for(QUARTERS * spare, period);
+	struct perf_event_attr attr = planted_attr(period, true);
+	struct recording rec = {};
+	struct ledger ledger;
+	struct event event;
+	struct truth truth;
+	size_t skipped;
+
+	NEED_TRUTH();
+	ASSERT_OK(event_open_self(&event, &attr, 8 * RING_PAGES));
+	ASSERT_OK(truth_begin(&truth));
+	planted_window(iterations);
+	ASSERT_OK(truth_end(&truth));
+	ASSERT_OK(recording_read(&rec, &event));
+
+	skipped = truth_flagged(&truth, TRUTH_F_SKIPPED);
+	EXPECT_GE(skipped, 4);
+	EXPECT_EQ(window_instructions(iterations), event_count(&event));
+
+	ledger = check_ledger(_metadata, &event, &rec);
+	EXPECT_EQ(skipped, ledger.buffer_full);
+	EXPECT_GT(ledger.skipped, skipped);
+	EXPECT_NEAR(window_instructions(iterations) / stride(period), rec.nr + ledger.skipped, 2);
 }
 
 int main(int argc, char **argv)

@@ -170,7 +170,7 @@ FIXTURE(batching) {};
 FIXTURE_VARIANT(batching) {
 	__u64 sample_type;
 	__u64 regs;
-	bool wakeup_events, clockid, sigtrap, kernel;
+	bool wakeup_events, clockid, sigtrap, kernel, watermark;
 	const char *blocker;	/* NULL if the event batches */
 	int blocked_before;	/* if not 0, @blocker holds only before this format */
 };
@@ -184,7 +184,12 @@ FIXTURE_VARIANT_ADD(batching, memory) {
 
 /* What a bare "perf record -I" asks for. */
 FIXTURE_VARIANT_ADD(batching, every_register) {
-	.sample_type = PERF_SAMPLE_REGS_INTR, .regs = REGS_ALL | REGS_XMM,
+	.sample_type = PERF_SAMPLE_REGS_INTR, .regs = REGS_ALL | REGS_XMM, .watermark = true,
+};
+
+/* The unpatched kernel does not batch these, and a program may count on that. */
+FIXTURE_VARIANT_ADD(batching, every_register_without_a_watermark) {
+	.sample_type = PERF_SAMPLE_REGS_INTR, .regs = REGS_ALL | REGS_XMM, .blocker = "registers",
 };
 
 FIXTURE_VARIANT_ADD(batching, user_registers) {
@@ -275,6 +280,7 @@ TEST_F(batching, is_as_the_ledger_says)
 	attr.sample_stack_user = variant->sample_type & PERF_SAMPLE_STACK_USER ? 64 : 0;
 	attr.exclude_kernel = !variant->kernel;
 	attr.wakeup_events = variant->wakeup_events;
+	attr.watermark = variant->watermark;
 	attr.use_clockid = variant->clockid;
 	attr.clockid = variant->clockid ? CLOCK_MONOTONIC : 0;
 	attr.sigtrap = variant->sigtrap;

@@ -106,10 +106,12 @@ static void check_accesses(struct __test_metadata *_metadata, FIXTURE_DATA(addre
 
 	EXPECT_GT(checked, ACCESSES / 10);
 	if (machine.pebs && machine.modelled) {
-		EXPECT_EQ(ACCESSES * ACCESS_PERIOD / stride(ACCESS_PERIOD), checked);
+		__u64 apart = store && machine.format >= 5 ? ACCESS_PERIOD :
+							     armed_stride(ACCESS_PERIOD);
+
+		EXPECT_EQ(ACCESSES * ACCESS_PERIOD / apart, checked);
 		for (size_t i = 0; i < self->rec.nr; i++)
-			ASSERT_EQ(address_of((i + 1) * stride(ACCESS_PERIOD)),
-				  self->rec.samples[i].addr);
+			ASSERT_EQ(address_of((i + 1) * apart), self->rec.samples[i].addr);
 	}
 	event_close(&self->event);
 	recording_clear(&self->rec);

@@ -78,7 +78,8 @@ static int precise_type(void)
 
 static bool arms(void)
 {
-	return machine.pebs && machine.format <= 2;
+	/* On format 4, instructions go to fixed counter 0, which has precise distribution. */
+	return machine.pebs && machine.format != 4;
 }
 
 static __u64 position_of(const struct pmu_truth *t)
@@ -176,6 +177,45 @@ TEST_F(model, log_has_the_state_after_the_instruction)
 		seen++;
 	}
 	EXPECT_GT(seen, window_instructions(ITERATIONS) / PERIOD / 4);
+}
+
+/* The events from one record to the next, less the period, of an event with this @config. */
+static void expect_arming(struct __test_metadata *_metadata, __u64 config, int events_each_lap,
+			  int expected)
+{
+	struct perf_event_attr attr = instructions_attr(PERIOD);
+	__u64 last = 0, seen = 0;
+	struct event event;
+	struct truth log;
+
+	attr.config = config;
+	ASSERT_EQ(0, event_open_self(&event, &attr, RING_PAGES));
+	ASSERT_EQ(0, truth_begin(&log));
+	planted_window(ITERATIONS);
+	ASSERT_EQ(0, truth_end(&log));
+	event_close(&event);
+
+	for_each_truth(t, &log, TRUTH_PEBS) {
+		__u64 events = position_of(t) * events_each_lap / PLANTED_STEPS;
+
+		if (last)
+			ASSERT_EQ(PERIOD + expected, events - last);
+		last = events;
+		seen++;
+	}
+	EXPECT_GT(seen, 10);
+}
+
+TEST_F(model, only_precise_distribution_does_not_arm)
+{
+	const __u64 all_loads = 0x81d0;
+
+	if (machine.format < 2)
+		SKIP(return, "needs precise distribution");
+
+	expect_arming(_metadata, machine.format >= 4 ? 0x0100 : 0x01c0, PLANTED_STEPS, 0);
+	/* This takes counter 0, which from format 5 on has it for every event. */
+	expect_arming(_metadata, all_loads, 1, machine.format < 5);
 }
 
 TEST_F(model, samples_are_those_of_the_log)
@@ -444,6 +484,7 @@ static void check_full_buffer(struct __test_metadata *_metadata, struct _test_da
 {
 	struct perf_event_attr attr = instructions_attr(1);
 	size_t written = 0, skipped = 0;
+	bool silent = false;
 	__u64 iterations = 1000;
 
 	/* For errata, the kernel allows no short period on these; the buffer never fills. */
@@ -455,11 +496,19 @@ static void check_full_buffer(struct __test_metadata *_metadata, struct _test_da
 	planted_window(iterations);
 	COLLECT();
 
-	for_each_truth(t, &self->log, TRUTH_PEBS) {
-		skipped += !!(t->flags & TRUTH_F_SKIPPED);
-		written += !(t->flags & TRUTH_F_SKIPPED);
+	/* A skipped record reloads nothing, so none follows until the kernel has stepped in. */
+	for (const struct pmu_truth *t = self->log.entries; t < self->log.entries + self->log.nr;
+	     t++) {
+		if (t->type == TRUTH_PEBS) {
+			ASSERT_FALSE(silent);
+			silent = t->flags & TRUTH_F_SKIPPED;
+			skipped += silent;
+			written += !silent;
+		} else if (t->type == TRUTH_INTERRUPT) {
+			silent = false;
+		}
 	}
-	EXPECT_GT(written, 100);
+	EXPECT_GT(written, 20);
 	EXPECT_EQ(written, self->rec.nr);
 	if (!machine.skid || attr.sample_period > 1)
 		EXPECT_EQ(0, skipped);

@@ -69,10 +69,27 @@ static inline struct perf_event_attr planted_attr(__u64 period, bool batched)
 	return attr;
 }
 
-/* Before format 3 an overflow only arms the counter, and the next event is recorded. */
+/*
+ * An overflow only arms the counter, and the next event is recorded; but not on
+ * a counter with precise distribution. Of these tests' events only two get one:
+ * on format 4 the first that counts instructions, and on format 5 the stores.
+ */
+static inline __u64 armed_stride(__u64 period)
+{
+	return period + machine.pebs;
+}
+
+/* The instructions from one record of a CPU's first instructions_attr() to the next. */
 static inline __u64 stride(__u64 period)
 {
-	return period + (machine.pebs && machine.format < 3);
+	return machine.format == 4 ? period : armed_stride(period);
+}
+
+/* A counter mask of 1 takes precise distribution away, and on the model changes no count. */
+static inline void always_arm(struct perf_event_attr *attr)
+{
+	if (machine.format >= 4)
+		attr->config |= _BITULL(24);
 }
 
 /* Iterations of planted_loop() that give @records records, and half a period more. */
@@ -178,7 +195,9 @@ static inline struct ledger check_ledger(struct __test_metadata *_metadata,
 	EXPECT_EQ(ledger.records, ledger.delivered + ledger_lost(&ledger));
 	EXPECT_EQ(recording_count(rec, event), ledger.delivered);
 	EXPECT_EQ(exact, ledger.exact);
-	EXPECT_EQ(0, ledger.lost[PERF_LOST_MALFORMED]);
+	/* An IBS op has no ip at all if its RIP is invalid and a stop overtakes its interrupt. */
+	if (!machine.ibs || event->attr.exclude_kernel)
+		EXPECT_EQ(0, ledger.lost[PERF_LOST_MALFORMED]);
 	return ledger;
 }
 

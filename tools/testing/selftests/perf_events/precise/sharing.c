@@ -225,8 +225,11 @@ FIXTURE_VARIANT_ADD(together, unbatched) {};
 
 FIXTURE_SETUP(together)
 {
-	struct perf_event_attr attr = planted_attr(PERIOD, variant->batched);
+	struct perf_event_attr attr = planted_attr(stride(PERIOD) - 1, variant->batched);
 
+	/* On format 4, the one that got fixed counter 0 would not wait for the others. */
+	if (machine.format == 4)
+		always_arm(&attr);
 	for (int i = 0; i < ARRAY_SIZE(self->event); i++)
 		ASSERT_OK(event_open_self(&self->event[i], &attr, RING_PAGES));
 }

@@ -51,9 +51,10 @@ TEST(a_sample_that_a_stop_overtakes_is_delivered)
 	TH_LOG("%zu of %zu delivered; %zu more were erased", rec.nr, made, erased);
 	EXPECT_GT(made, STOPS / 2);
 	expect_erased_unseen(_metadata, &truth);
-	EXPECT_EQ(made, rec.nr);
 
 	ledger = check_ledger(_metadata, &event, &rec);
+	EXPECT_EQ(made, rec.nr + ledger.lost[PERF_LOST_MALFORMED]);
+	EXPECT_LE(ledger.lost[PERF_LOST_MALFORMED], truth_flagged(&truth, TRUTH_F_RIP_INVALID));
 	expect_true_records(_metadata, &truth, type, &ledger);
 }
 

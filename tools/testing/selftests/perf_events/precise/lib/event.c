@@ -156,6 +156,8 @@ int event_ledger(const struct event *event, struct ledger *ledger)
 	    !find_number(text, "records", &ledger->records) ||
 	    !find_number(text, "delivered", &ledger->delivered) ||
 	    !find_number(text, "exact", &ledger->exact) ||
+	    !find_number(text, "skipped", &ledger->skipped) ||
+	    !find_number(text, "buffer_full", &ledger->buffer_full) ||
 	    !find_text(text, "batching", batching, sizeof(batching)) ||
 	    !find_text(text, "batching_blockers", ledger->blockers, sizeof(ledger->blockers)))
 		return -EPROTO;

@@ -36,6 +36,8 @@ struct event {
  * @delivered: what reached the ring
  * @exact: how many of @delivered had an exact ip
  * @lost: the rest, by enum perf_lost_reason
+ * @skipped: periods for which the hardware made no record
+ * @buffer_full: how often a full PEBS buffer was why
  * @batching: whether records may wait in the hardware's buffer
  * @blockers: if not, why: words with a space between them
  */
@@ -46,6 +48,8 @@ struct ledger {
 	__u64 delivered;
 	__u64 exact;
 	__u64 lost[PERF_LOST_MAX];
+	__u64 skipped;
+	__u64 buffer_full;
 	bool batching;
 	char blockers[256];
 };

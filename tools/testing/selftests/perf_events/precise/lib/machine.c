@@ -10,6 +10,7 @@
 
 #define INTEL_INSTRUCTIONS	0x00c0
 #define INTEL_LOAD_LATENCY	0x01cd
+#define INTEL_LOADS		0x81d0
 #define INTEL_STORES		0x82d0
 #define NEHALEM_LOAD_LATENCY	0x100b
 #define FORMAT5_STORES		0x02cd
@@ -77,7 +78,7 @@ static bool opens(const struct perf_event_attr *attr)
 bool machine_probe(void)
 {
 	const char *skid = getenv("PMUVM_SKID");
-	struct perf_event_attr attr;
+	struct perf_event_attr attr, loads;
 	char path[PATH_MAX], name[64];
 
 	machine.pmu = pmu_type("cpu_core") >= 0 ? "cpu_core" : "cpu";
@@ -97,9 +98,13 @@ bool machine_probe(void)
 	/* caps/max_precise reads 0 until an event has been opened, so ask by opening. */
 	for (; machine.precise; machine.precise--) {
 		attr = instructions_attr(100003);
-		if (opens(&attr)) {
+		/* In a KVM guest, few events other than those of memory are precise. */
+		loads = attr;
+		loads.config = INTEL_LOADS;
+		if (opens(&attr) || opens(&loads)) {
 			machine.pebs = true;
 			machine.format = pebs_format(name);
+			machine.basic_records = machine.format >= 4 && !opens(&attr);
 			break;
 		}
 	}

@@ -43,6 +43,7 @@ static inline int pebs_spare_records(int format)
  * @other_cpu: a second such CPU, or -1
  * @pebs: whether there is PEBS
  * @format: its record format; 0 without PEBS
+ * @basic_records: its records have only an ip and a time, as in a KVM guest
  * @ibs: whether there is IBS
  * @precise: the precise_ip to ask for: 2, or 1 where that is the most
  * @modelled: whether this is pmuvm's model, whose counters are exact
@@ -53,6 +54,7 @@ struct machine {
 	int cpu, other_cpu;
 	bool pebs;
 	int format;
+	bool basic_records;
 	bool ibs;
 	int precise;
 	bool modelled;
@@ -91,6 +93,12 @@ int open_loads(struct event *event, struct event *leader, const struct perf_even
 static inline void unbatch(struct perf_event_attr *attr)
 {
 	attr->wakeup_events = 1;
+}
+
+/* Lets the event batch wherever it can, as a reader that wakes for a half-full ring does. */
+static inline void can_wait(struct perf_event_attr *attr)
+{
+	attr->watermark = 1;
 }
 
 /* Small negative numbers are errors and PERF_CONTEXT markers, not addresses. */

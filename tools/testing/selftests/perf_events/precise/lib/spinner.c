@@ -12,7 +12,6 @@
 #include "spinner.h"
 #include "system.h"
 
-#define TRACING		"/sys/kernel/tracing/"
 #define PATIENCE_NS	20000000000ULL
 #define RING_PAGES	16
 

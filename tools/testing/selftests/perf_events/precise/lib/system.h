@@ -13,6 +13,7 @@
 
 #define PMU_DIR		"/sys/bus/event_source/devices/"
 #define SYSCTL_DIR	"/proc/sys/kernel/"
+#define TRACING		"/sys/kernel/tracing/"
 #define CGROUP_ROOT	"/sys/fs/cgroup"
 #define CGROUP_PROCS	"/cgroup.procs"
 

@@ -4,11 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "machine.h"
 #include "truth.h"
-
-/* A stop must fall between two events to disarm. More than this is a driver's fault. */
-#define MAX_DISARMED	8
 
 static const char *truth_path(void)
 {
@@ -117,16 +113,13 @@ size_t truth_count(const struct truth *truth, enum pmu_truth_type type, uint64_t
 	return nr;
 }
 
-size_t truth_disarmed(const struct truth *truth)
+size_t truth_flagged(const struct truth *truth, uint64_t flag)
 {
-	size_t nr = truth_count(truth, TRUTH_OVERFLOW, ANY_COUNTER);
+	size_t nr = 0;
 
-	if (machine.format >= 3)
-		return 0;
-
-	for_each_truth(t, truth, TRUTH_PEBS)
-		nr -= __builtin_popcountll(t->counters);
-	return nr < MAX_DISARMED ? nr : MAX_DISARMED;
+	for (size_t i = 0; i < truth->nr; i++)
+		nr += !!(truth->entries[i].flags & flag);
+	return nr;
 }
 
 const struct pmu_truth *truth_interrupt(const struct truth *truth, const struct pmu_truth *entry)

@@ -35,12 +35,8 @@ const struct pmu_truth *truth_next(const struct truth *truth, const struct pmu_t
 /* How many entries of @type one of @counters caused. */
 size_t truth_count(const struct truth *truth, enum pmu_truth_type type, uint64_t counters);
 
-/*
- * How many overflows without a PEBS record a test may excuse: those in the log,
- * up to a few. Before format 3 an overflow only arms the counter, and a stop
- * before the next event disarms it; from then on there is no excuse.
- */
-size_t truth_disarmed(const struct truth *truth);
+/* How many entries have @flag. */
+size_t truth_flagged(const struct truth *truth, uint64_t flag);
 
 /* The interrupt that @entry asked for, alone or with others; or NULL. */
 const struct pmu_truth *truth_interrupt(const struct truth *truth, const struct pmu_truth *entry);

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each sample has its own time, whatever the kernel's clock is. */
+// pmuvm: --cpu haswell --skid 8000 --truth
+// pmuvm: --cpu icelake --truth
+// pmuvm: --cpu icelake --append tsc=unstable
+// pmuvm: --cpu skylake --append tsc=unstable
+#include <time.h>
+
+#include "precise.h"
+
+FIXTURE(clock) {};
+
+FIXTURE_VARIANT(clock) {
+	bool freq;
+	bool monotonic;
+};
+
+FIXTURE_VARIANT_ADD(clock, fixed_period) {};
+FIXTURE_VARIANT_ADD(clock, frequency) { .freq = true };
+FIXTURE_VARIANT_ADD(clock, monotonic) { .monotonic = true };
+
+FIXTURE_SETUP(clock)
+{
+}
+
+FIXTURE_TEARDOWN(clock)
+{
+}
+
+TEST_F(clock, samples_are_spread_as_their_instructions_were)
+{
+	/* A skid of several periods leaves several records to one interrupt. */
+	const __u64 period = machine.skid > 0 ? PERIOD : 100 * PERIOD;
+	struct perf_event_attr attr = instructions_attr(variant->freq ? 10000 : period);
+	const struct sample *settled;
+	struct recording rec = {};
+	struct event event;
+	size_t crowded = 0;
+	struct timespec resolution;
+	__u64 mean;
+
+	ASSERT_OK(clock_getres(CLOCK_MONOTONIC, &resolution));
+	if (variant->monotonic && resolution.tv_nsec > 1)
+		SKIP(return, "this clock moves only with the tick");
+
+	attr.freq = variant->freq;
+	attr.sample_type |= PERF_SAMPLE_TIME;
+	attr.use_clockid = variant->monotonic;
+	attr.clockid = variant->monotonic ? CLOCK_MONOTONIC : 0;
+	can_wait(&attr);
+	ASSERT_OK(event_open_self(&event, &attr, RING_PAGES));
+	planted_window(iterations_for(MANY_RECORDS / 2, variant->freq ? 100 * PERIOD : period));
+	ASSERT_OK(recording_read(&rec, &event));
+	ASSERT_GT(rec.nr, MANY_RECORDS / 4);
+
+	/* Frequency mode starts from a short period. */
+	settled = &rec.samples[rec.nr - 100];
+	mean = (settled[99].time - settled->time) / 99;
+	for (const struct sample *s = rec.samples + 1; s < rec.samples + rec.nr; s++) {
+		ASSERT_GT(s->time, s[-1].time);
+		crowded += s > settled && s->time - s[-1].time < mean / 4;
+	}
+	if (machine.skid < 0)
+		EXPECT_LE(crowded, noise(100));
+}
+
+int main(int argc, char **argv)
+{
+	precise_probe();
+	if (!machine.pebs)
+		ksft_exit_skip("needs PEBS\n");
+	return precise_run(argc, argv);
+}
