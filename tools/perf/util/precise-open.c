@@ -202,6 +202,27 @@ static bool evsel__shed_extended_regs(struct evsel *evsel)
 	return true;
 }
 
+/*
+ * In frequency mode the kernel lets PEBS records wait for one interrupt only if
+ * the reader has said that it can wait too, by choosing to be woken by the
+ * ring's fill level. With wakeup_watermark left at 0 that level is half the
+ * ring, as it is without the bit. perf top can wait as well as perf record: a
+ * batch ends at the next tick, long before the next screen. A kernel without
+ * exact_only has no such batches, and is asked nothing new.
+ */
+static void evsel__allow_batches(struct evsel *evsel)
+{
+	struct perf_event_attr *attr = &evsel->core.attr;
+	struct precise_machine machine;
+
+	if (evsel->precise->source != PRECISE_SOURCE_PEBS || attr->wakeup_events)
+		return;
+
+	machine = precise_machine__local();
+	if (precise_machine__knows_exact_only(&machine))
+		attr->watermark = 1;
+}
+
 /**
  * precise_open__prepare - note what was asked of each event
  * @evlist: the events, configured but not yet opened
@@ -232,6 +253,7 @@ int precise_open__prepare(struct evlist *evlist)
 			continue;
 		info->asked = evsel->precise_max ? PRECISE_HIGHEST : evsel->core.attr.precise_ip;
 		info->source = evsel__local_source(evsel);
+		evsel__allow_batches(evsel);
 	}
 	return 0;
 }

@@ -37,6 +37,7 @@ const struct precise_blocker precise_blockers[] = {
 	{ "frequency",		"frequency mode (set a period with -c)" },
 	{ "sigtrap",		"a signal for every sample" },
 	{ "sigio",		"a signal for every wakeup" },
+	{ "bpf",		"a BPF program, which needs the interrupt's registers (--filter)" },
 	{ "other_event",	"at times, another precise event on the CPU" },
 	{ "other",		"a reason that this perf does not know" },
 };

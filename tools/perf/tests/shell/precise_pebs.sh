@@ -31,9 +31,15 @@ test_summary() {
 test_default() {
 	perf record -N -- ./prog 100000 >/dev/null 2>log
 	expect "the default needs no warning" 0 "$(grep -c Warning log)"
+	expect "and batches" on "$(line batching log)"
+	expect "since it says that it can wait" 1 "$(perf evlist -v | grep -c ' watermark: 1')"
 	"$STOCK_PERF" report --stdio -s comm >out 2>err
 	expect "stock perf reads it in silence" "0 " "$? $(cat err)"
 	expect_text "and whole" "^# Samples: [1-9].* of event 'cycles:P'$" out
+
+	record --no-buffering
+	expect "--no-buffering cannot wait" 0 "$(perf evlist -v | grep -c ' watermark: 1')"
+	expect_text "and is named" "batching: *off: a wakeup for every sample" log
 }
 
 # perf is stopped while the program runs, so that its ring of one page must overflow.
