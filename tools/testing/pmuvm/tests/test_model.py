@@ -128,6 +128,12 @@ class ModelTest(unittest.TestCase):
         self.assertEqual(first[0], other[0])
         self.assertNotEqual(first[1], other[1])
 
+    def test_the_log_adds_up_loads_that_nothing_sampled(self):
+        self.guest("perf stat -e instructions:u ./spin", "--smp", "1")
+        (page,) = self.entries(Type.LOADS)
+        # The first load misses the TLB and every cache; the others hit L1.
+        self.assertEqual((page.events, page.latency), (LOADS, 230 + 5 * (LOADS - 1)))
+
     def test_an_unknown_event_says_so_once_and_counts_nothing(self):
         result = self.guest("perf stat -x, -e r0914:u,r0914:k,instructions:u ./spin")
         self.assertEqual(result.stderr.count("event=0x14,umask=0x09 is not modelled"), 1)

@@ -28,6 +28,12 @@ enum pmu_truth_type {
     TRUTH_COUNT,
     /* An IBS control register was written over a sample that nobody had seen */
     TRUTH_ERASED,
+    /*
+     * At exit: all the loads that one CPU made from the page at addr while a
+     * counter ran, sampled or not.  count is their number and latency their
+     * sum.  cr3 is 0 for the upper half of the address space.
+     */
+    TRUTH_LOADS,
 };
 
 /* Bits of pmu_truth.counters; general counter n is bit n */

@@ -27,6 +27,7 @@ class Type(enum.IntEnum):
     INTERRUPT = 6
     COUNT = 7
     ERASED = 8
+    LOADS = 9
 
 
 class Flag(enum.IntFlag):
@@ -96,6 +97,10 @@ def unpack(data: bytes) -> Entry:
 
 
 def describe(entry: Entry, registers: bool) -> str:
+    if entry.type == Type.LOADS:
+        return (f"LOADS seq={entry.seq} cpu={entry.cpu} cr3={entry.cr3:#x} addr={entry.addr:#x} "
+                f"count={entry.events} latency={entry.latency}")
+
     flags = ",".join(name.lower() for name, flag in Flag.__members__.items() if entry.flags & flag)
     text = (f"{Type(entry.type).name} seq={entry.seq} cpu={entry.cpu} tsc={entry.tsc} "
             f"steps={entry.steps} counters={entry.counters:#x} select={entry.select:#x}")

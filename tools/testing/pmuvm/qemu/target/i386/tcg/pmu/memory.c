@@ -108,11 +108,15 @@ void access_memory(X86PMU *pmu, uint64_t addr, uint32_t how, bool store)
         step->cycles += a.latency - level_latency[TRUTH_L1];
     }
 
+    /* TCG makes two accesses of a 256-bit one. */
+    if (unlikely(!first) && addr == reported->addr + reported->size) {
+        reported->size += a.size;
+        return;
+    }
+    if (!store && unlikely(pmu_loads_wanted)) {
+        pmu_loads_add(pmu, addr, a.latency);
+    }
     if (unlikely(!first)) {
-        /* TCG makes two accesses of a 256-bit one. */
-        if (addr == reported->addr + reported->size) {
-            reported->size += a.size;
-        }
         return;
     }
 

@@ -8,6 +8,7 @@ i386_system_ss.add(when: 'CONFIG_TCG', if_true: files(
   'ibs.c',
   'intel.c',
   'interrupt.c',
+  'loads.c',
   'memory.c',
   'pebs.c',
   'profile.c',

@@ -12,6 +12,7 @@
  *   interrupt.c  skid, and delivery through the local APIC
  *   faults.c     misbehaviour, on request
  *   truth.c      the log of what really happened
+ *   loads.c      every load's latency, by page, for that log
  *   profile.c    where the guest's kernel spends its instructions
  *
  * A CPU's state is touched by that CPU's thread alone.
@@ -223,7 +224,7 @@ struct X86PMU {
     uint32_t skid;
     uint32_t faults;        /* each strikes once in this many chances; or 0 */
     GRand *skid_rand, *ibs_rand, *fault_rand;
-    GHashTable *profile;
+    GHashTable *profile, *loads;
     uint64_t steps;
 
     struct {} start_reset_fields;
@@ -315,6 +316,11 @@ const PMUAccess *pmu_truth_add_access(X86PMU *pmu, PMUTruth *t,
 /* Give @t its seq, and append it to the log if there is one. */
 void pmu_truth_write(PMUTruth *t);
 void pmu_truth_flush(void);
+
+/* loads.c: once started, it wants to be told of every load. */
+extern bool pmu_loads_wanted;
+void pmu_loads_start(void);
+void pmu_loads_add(X86PMU *pmu, uint64_t addr, unsigned latency);
 
 /* profile.c */
 GHashTable *pmu_profile_open(const char *path, Error **errp);

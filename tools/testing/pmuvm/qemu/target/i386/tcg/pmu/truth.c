@@ -51,6 +51,7 @@ bool pmu_truth_open(const char *path, Error **errp)
     qemu_mutex_init(&truth.lock);
     pmu_truth_write(&header);
     pmu_truth_flush();
+    pmu_loads_start();
     return true;
 }
 
