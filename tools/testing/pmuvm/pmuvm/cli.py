@@ -10,10 +10,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from . import foreign, qemu, x86
-from .machine import Failure, Machine, Options
+from .machine import FAILED, Failure, Machine, Options
 from .relay import Interrupted
-
-FAILED = 125    # as for env and timeout: the failure is not the command's
 
 ARCHITECTURES: dict[str, Callable[[Options], Machine]] = {
     "x86_64": x86.machine,
@@ -58,7 +56,8 @@ def parser() -> Parser:
         description="Run COMMAND, or a shell, in a virtual machine with an emulated PEBS or IBS. "
         "It sees this machine's files read-only, and the current directory writable.",
         epilog="The exit status is the command's; 126 if it cannot be run, 127 if it is not "
-        "found, and 125 if pmuvm fails or the guest's kernel warns, crashes or hangs.")
+        "found, and 125 if pmuvm fails or the guest's kernel warns, crashes, hangs or misuses "
+        "the PMU.")
     add = result.add_argument
     add("--cpu", help=f"the processor (default: {x86.DEFAULT_CPU}); 'list' lists them")
     add("--arch", default="x86_64", choices=ARCHITECTURES, metavar="ARCH",

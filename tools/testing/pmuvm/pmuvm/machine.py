@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+FAILED = 125    # as for env and timeout: the failure is not the command's
+
 
 class Failure(Exception):
     """pmuvm or the guest's kernel failed, not the command. The text says how."""

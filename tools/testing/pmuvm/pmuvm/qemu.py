@@ -6,12 +6,14 @@ import pwd
 import signal
 import socket
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from . import console, files
-from .machine import Failure, Machine, Options, escape
+from .machine import FAILED, Failure, Machine, Options, escape
+from .model_errors import ModelErrors
 from .relay import GuestLost, Relay, Streams
 from .request import Request
 
@@ -96,6 +98,14 @@ def emulator(command: list[str], descriptors: list[int]) -> Iterator["subprocess
                 process.kill()
 
 
+def report_model_errors(options: Options, errors: ModelErrors) -> bool:
+    """Do they fail the run? Not on another kernel: the unpatched one is known to cause some."""
+    fatal = not (options.stock or options.kernel)
+    if errors:
+        print(f"pmuvm: {'' if fatal else 'warning: '}{errors}", file=sys.stderr)
+    return bool(errors) and fatal
+
+
 def run(options: Options, machine: Machine) -> int:
     """Return the command's exit status."""
     cwd = files.current_directory()
@@ -134,10 +144,13 @@ def run(options: Options, machine: Machine) -> int:
         with emulator(command, [theirs.fileno(), initramfs, unnamed_log]) as process:
             theirs.close()
             assert process.stderr
+            relay = Relay(ours, process.stderr.fileno(), streams)
             try:
-                status = Relay(ours, process.stderr.fileno(), streams).run(options.timeout)
+                status = relay.run(options.timeout)
             except GuestLost as lost:
                 trouble = str(lost)
+            finally:
+                misused = report_model_errors(options, relay.model_errors)
         messages = log.read_text(errors="replace")
 
     if console.complained(messages):
@@ -146,4 +159,4 @@ def run(options: Options, machine: Machine) -> int:
         raise Failure(f"{Path(command[0]).name} failed with status {process.returncode}")
     if trouble:
         raise Failure(f"{trouble}. {console.excerpt(messages)}")
-    return status
+    return FAILED if misused else status

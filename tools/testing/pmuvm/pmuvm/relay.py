@@ -16,6 +16,7 @@ from pathlib import Path
 from types import FrameType
 
 from .files import is_visible
+from .model_errors import ModelErrors
 from .request import Request
 
 HEADER = struct.Struct("<II")   # kind, length
@@ -123,6 +124,7 @@ class Relay:
     def __init__(self, port: socket.socket, emulator_messages: int, streams: Streams) -> None:
         self.port = port
         self.emulator_messages: int | None = emulator_messages
+        self.model_errors = ModelErrors()
         self.streams = streams
         self.cleanup = ExitStack()
         self.received = bytearray()
@@ -204,7 +206,8 @@ class Relay:
         text = os.read(self.emulator_messages, CHUNK)
         if not text:
             self.emulator_messages = None
-        elif self.streams.terminal and self.started and self.streams.merged:
+        text = self.model_errors.sift(text)
+        if self.streams.terminal and self.started and self.streams.merged:
             text = text.replace(b"\n", b"\r\n")
         with suppress(OSError):
             write_all(2, text)

@@ -16,6 +16,7 @@ import unittest
 from pathlib import Path
 
 from pmuvm import console
+from pmuvm.model_errors import ModelErrors
 
 PATIENCE = 600
 SAMPLES = Path(os.environ["PERF_SAMPLES"])
@@ -262,6 +263,25 @@ class Endings(Case):
         self.assertEqual((status, out), (125, "finished\n"))
         self.assertRegex(err, r"(?s)^pmuvm: the guest's kernel warned.*planted\.c:1")
 
+    def test_an_error_of_the_model_fails_only_our_kernel(self):
+        # A build whose emulator has something to say before it starts.
+        build = Path(os.environ["PERF_BUILD"])
+        for name in "checkout", "guest", "bzImage":
+            (self.directory / name).symlink_to(build / name)
+        for name in "bin", "qemu":
+            (self.directory / name).mkdir()
+        shutil.copy(build / "bin/pmuvm", self.directory / "bin")
+        emulator = self.directory / "qemu/qemu-system-x86_64"
+        emulator.write_text("#!/bin/sh\nprintf '%s\\n' 'pmu: error: planted' other >&2\n"
+                            f'exec {build}/qemu/{emulator.name} "$@"\n')
+        emulator.chmod(0o755)
+        for arguments, expected, label in [([], 125, ""),
+                                           (["--kernel", build / "bzImage"], 3, "warning: ")]:
+            status, out, err = shell("echo finished; exit 3", *arguments,
+                                     executable=self.directory / "bin/pmuvm")
+            self.assertEqual((status, out), (expected, "finished\n"))
+            self.assertRegex(err, rf"^other\npmuvm: {label}the guest .*\n  pmu: error: planted\n$")
+
     def test_a_panic(self):
         # In one system call: a program that grew slowly could thrash on its own pages for ever.
         status, _, err = shell("cd /proc/sys/vm; echo 2 >panic_on_oom; echo 1 >overcommit_memory; "
@@ -296,3 +316,12 @@ class Console(unittest.TestCase):
         text = console.excerpt("boot\n" * 50 + "BUG: first\n" + "noise\n" * 1000 + "end\n")
         self.assertRegex(text, r"(?s)BUG: first.*\[\.\.\.\].*end$")
         self.assertLess(text.count("\n"), 130)
+
+    def test_the_models_errors_are_found_however_they_are_cut(self):
+        said = b"one\npmu: error: a\nno pmu: error: b\npmu: error: a\npmu: error: c"
+        for cut in range(1, len(said)):
+            errors = ModelErrors()
+            self.assertEqual(b"".join(map(errors.sift, [said[:cut], said[cut:], b""])),
+                             b"one\nno pmu: error: b\n")
+            self.assertEqual(str(errors).splitlines()[1:],
+                             ["  pmu: error: a (2 times)", "  pmu: error: c"])
