@@ -176,6 +176,8 @@ static int test__round_trip(struct test_suite *test __maybe_unused, int subtest 
 	in.asked = PRECISE_HIGHEST;
 	in.replaced = true;
 	in.kernel_denied = true;
+	in.foreign_clock = true;
+	in.evicted = true;
 	in.source = PRECISE_SOURCE_IBS;
 	in.exact_only = true;
 	in.mem_ops = PERF_MEM_OP_LOAD;

@@ -25,6 +25,26 @@ struct precise_info *evsel__precise_info(struct evsel *evsel)
 	return evsel->precise;
 }
 
+void precise_info__delete(struct precise_info *info)
+{
+	if (info)
+		throttle_log__delete(info->throttle_log);
+	free(info);
+}
+
+/**
+ * evsel__takes_samples - is an event meant to have samples?
+ * @evsel: the event
+ *
+ * Return: false for one that only counts, for the one that carries the side-band
+ * records, and for the companion that some CPUs need beside mem-loads.
+ */
+bool evsel__takes_samples(struct evsel *evsel)
+{
+	return evsel->core.attr.sample_period && !evsel__is_dummy_event(evsel) &&
+	       !evsel__is_mem_aux(evsel);
+}
+
 /**
  * evsel__is_mem_aux - is this the companion that some CPUs need beside mem-loads?
  * @evsel: the event

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <linux/perf_event.h>
 #include <linux/types.h>
+#include "precise-running.h"
+#include "precise-throttle.h"
 
 struct evsel;
 
@@ -50,10 +52,18 @@ enum {
  * struct precise_tally - what became of an event's samples
  * @delivered: how many the kernel wrote to the ring buffer
  * @lost: how many did not reach the file, by reason
+ * @buffer_full: how often the hardware's own buffer was found full
+ * @skipped: how many samples were due meanwhile, and never taken
+ * @throttled: when the kernel stopped the event for sampling too fast
+ * @running: when it had a counter
  */
 struct precise_tally {
-	u64	delivered;
-	u64	lost[PRECISE_LOST_MAX];
+	u64			delivered;
+	u64			lost[PRECISE_LOST_MAX];
+	u64			buffer_full;
+	u64			skipped;
+	struct throttling	throttled;
+	struct running_time	running;
 };
 
 /**
@@ -88,11 +98,12 @@ struct precise_seen {
  * @has_ledger: the kernel told @regs, @blockers and its part of @tally
  * @regs: the registers that the hardware captures
  * @blockers: what keeps it from batching, as bits that index precise_blockers[]
+ * @foreign_clock: the kernel's clock is not the TSC, which is what PEBS records
+ * @evicted: it is pinned, and was turned off for want of a counter
  * @tally: for the whole recording
  * @stored: the part of @tally that earlier files of --switch-output hold
  * @seen: counted in the records
- *
- * Owns no memory, so that an evsel can simply free it.
+ * @throttle_log: its throttles, as the records tell them; may be NULL
  */
 struct precise_info {
 	bool			known;
@@ -111,12 +122,17 @@ struct precise_info {
 	bool			has_ledger;
 	u64			regs;
 	u64			blockers;
+	bool			foreign_clock;
+	bool			evicted;
 	struct precise_tally	tally;
 	struct precise_tally	stored;
 	struct precise_seen	seen;
+	struct throttle_log	*throttle_log;
 };
 
 struct precise_info *evsel__precise_info(struct evsel *evsel);
+void precise_info__delete(struct precise_info *info);
+bool evsel__takes_samples(struct evsel *evsel);
 bool evsel__is_mem_aux(struct evsel *evsel);
 enum precise_source evsel__precise_source(struct evsel *evsel);
 bool evsel__is_precise(struct evsel *evsel);

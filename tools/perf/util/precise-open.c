@@ -248,8 +248,7 @@ int precise_open__prepare(struct evlist *evlist)
 			evsel__shed_extended_regs(evsel);
 
 		/* A group's :p also lands on members that take no samples. */
-		if (!evsel->core.attr.sample_period || evsel__is_dummy_event(evsel) ||
-		    evsel__is_mem_aux(evsel))
+		if (!evsel__takes_samples(evsel))
 			continue;
 		info->asked = evsel->precise_max ? PRECISE_HIGHEST : evsel->core.attr.precise_ip;
 		info->source = evsel__local_source(evsel);

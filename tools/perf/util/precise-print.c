@@ -9,7 +9,10 @@
 #include "evlist.h"
 #include "evsel.h"
 #include "perf_regs.h"
+#include "precise-gaps.h"
 #include "precise-summary.h"
+
+#define INDENT	"  "
 
 static const char * const source_names[PRECISE_SOURCE_MAX] = {
 	[PRECISE_SOURCE_PEBS]	= "PEBS",
@@ -18,7 +21,7 @@ static const char * const source_names[PRECISE_SOURCE_MAX] = {
 
 static void label(const char *name, FILE *fp)
 {
-	fprintf(fp, "  %-12s", name);
+	fprintf(fp, INDENT PRECISE_LABEL, name);
 }
 
 /* Why a line has nothing to say. */
@@ -33,7 +36,7 @@ static void print_level(struct evsel *evsel, const struct precise_info *info, FI
 	const char *source = source_names[evsel__precise_source(evsel)];
 
 	label("precise:", fp);
-	if (!info->known && !evsel__is_precise(evsel)) {
+	if (!precise_info__wanted(info) && !info->replaced && !evsel__is_precise(evsel)) {
 		fputs("no\n", fp);
 		return;
 	}
@@ -147,6 +150,23 @@ static void print_registers(struct evsel *evsel, const struct precise_info *info
 	fputc('\n', fp);
 }
 
+/* Returns the words for a blocker, or NULL if another says it better. */
+static const char *blocker_text(const struct precise_info *info, unsigned int i)
+{
+	const char *word = precise_blockers[i].word;
+
+	if (!strcmp(word, "time") && info->foreign_clock)
+		return "timestamps, since the kernel's clock is not the TSC (--no-timestamp)";
+
+	/* Frequency mode would batch, but for the same wish for prompt samples. */
+	for (unsigned int j = 0; !strcmp(word, "frequency") && j < precise_nr_blockers; j++) {
+		if (info->blockers & (1ULL << j) &&
+		    !strcmp(precise_blockers[j].word, "wakeup_events"))
+			return NULL;
+	}
+	return precise_blockers[i].text;
+}
+
 static void print_batching(struct evsel *evsel, const struct precise_info *info, FILE *fp)
 {
 	const char *separator = "off: ";
@@ -160,67 +180,43 @@ static void print_batching(struct evsel *evsel, const struct precise_info *info,
 		fputs("on", fp);
 
 	for (unsigned int i = 0; i < precise_nr_blockers; i++) {
-		if (info->blockers & (1ULL << i)) {
-			fprintf(fp, "%s%s", separator, precise_blockers[i].text);
+		const char *text = info->blockers & (1ULL << i) ? blocker_text(info, i) : NULL;
+
+		if (text) {
+			fprintf(fp, "%s%s", separator, text);
 			separator = ", ";
 		}
 	}
 	fputc('\n', fp);
 }
 
-/**
- * struct tally_line - a line of counts by reason, which starts with the first count
- * @name: its label
- * @started: a count has been printed
- * @fp: where to
- */
-struct tally_line {
-	const char	*name;
-	bool		started;
-	FILE		*fp;
-};
-
-static void tally_line__add(struct tally_line *line, u64 count, const char *what)
+static void print_gaps(const struct precise_info *info, const struct precise_gaps *gaps, FILE *fp)
 {
-	if (!count)
+	precise_gaps__fprintf(gaps, INDENT, fp);
+	if (precise_gaps__lost(gaps))
 		return;
-	if (line->started)
-		fputs(", ", line->fp);
-	else
-		label(line->name, line->fp);
-	line->started = true;
-	fprintf(line->fp, "%" PRIu64 " %s", count, what);
-}
 
-/* Samples that the user wanted and did not get. */
-static void print_lost(struct evsel *evsel, const struct precise_info *info, const u64 *lost,
-		       FILE *fp)
-{
-	struct tally_line line = { .name = "lost:", .fp = fp };
-
-	/* Without the ledger, the ring's losses are of records of any kind. */
-	tally_line__add(&line, lost[PERF_LOST_RING_FULL], "ring buffer full (raise -m)");
-	tally_line__add(&line, lost[PERF_LOST_COLLISION],
-			lost[PERF_LOST_COLLISION] == 1 ? "collision" : "collisions");
-	tally_line__add(&line, lost[PERF_LOST_MALFORMED], "malformed");
-	tally_line__add(&line, lost[PERF_LOST_LIMIT], "past the event's limit");
-	tally_line__add(&line, lost[PERF_LOST_UNSPECIFIED], "dropped by the PMU driver");
-	tally_line__add(&line, lost[PRECISE_LOST_UNREAD], evsel->core.attr.write_backward ?
-			"overwritten (--overwrite)" : "after the recording stopped");
-	if (!line.started) {
-		label(line.name, fp);
-		fputs(info->has_ledger ? "none" : "none recorded", fp);
-	}
-	fputc('\n', fp);
+	/* A bare "none" would pass for a whole profile. */
+	label("lost:", fp);
+	fprintf(fp, "%s%s\n", info->has_ledger ? "none" : "none recorded",
+		precise_gaps__any(gaps) ? ", of the samples that were taken" : "");
 }
 
 /* Samples that the user asked to be rid of. */
 static void print_filtered(struct evsel *evsel, const struct precise_info *info, const u64 *lost,
 			   FILE *fp)
 {
-	struct tally_line line = { .name = "filtered:", .fp = fp };
 	const struct perf_event_attr *attr = &evsel->core.attr;
 	char memory[80];
+	const struct precise_count counts[] = {
+		{ lost[PERF_LOST_INEXACT], "inexact" },
+		{ lost[PRECISE_LOST_PERF_INEXACT], "inexact (by perf)" },
+		{ lost[PERF_LOST_PRIVILEGE], attr->exclude_kernel ? "in the kernel" :
+					     attr->exclude_user ? "in user space" :
+					     "in an excluded mode" },
+		{ lost[PERF_LOST_BPF], "by the BPF filter" },
+		{ lost[PRECISE_LOST_PERF_MEMORY], memory },
+	};
 
 	if (info->mem_latency)
 		scnprintf(memory, sizeof(memory),
@@ -229,15 +225,7 @@ static void print_filtered(struct evsel *evsel, const struct precise_info *info,
 		scnprintf(memory, sizeof(memory), "not %s (by perf)",
 			  info->mem_ops == PERF_MEM_OP_STORE ? "stores" : "loads");
 
-	tally_line__add(&line, lost[PERF_LOST_INEXACT], "inexact");
-	tally_line__add(&line, lost[PRECISE_LOST_PERF_INEXACT], "inexact (by perf)");
-	tally_line__add(&line, lost[PERF_LOST_PRIVILEGE],
-			attr->exclude_kernel ? "in the kernel" :
-			attr->exclude_user ? "in user space" : "in an excluded mode");
-	tally_line__add(&line, lost[PERF_LOST_BPF], "by the BPF filter");
-	tally_line__add(&line, lost[PRECISE_LOST_PERF_MEMORY], memory);
-	if (line.started)
-		fputc('\n', fp);
+	precise_counts__fprintf(counts, ARRAY_SIZE(counts), INDENT, "filtered:", fp);
 }
 
 static void print_count(struct evsel *evsel, FILE *fp)
@@ -252,61 +240,37 @@ static void print_count(struct evsel *evsel, FILE *fp)
 		attr->exclude_kernel ? "kernel" : "user");
 }
 
-/*
- * The ledger is the whole truth. Without it the records must do, and they tell
- * of a full ring twice. The totals are the better account: they name the event
- * that lost, and include a loss that no later record came to report.
- */
-static bool count_losses(const struct precise_info *info, bool has_totals, u64 *lost)
-{
-	bool any = false;
-
-	memcpy(lost, info->tally.lost, sizeof(info->tally.lost));
-	if (!info->has_ledger) {
-		for (int i = 0; i < PERF_LOST_MAX; i++)
-			lost[i] += info->seen.lost[i];
-		lost[PERF_LOST_RING_FULL] += has_totals ? info->seen.ring_total :
-							  info->seen.ring_lost;
-	}
-
-	for (int i = 0; i < PRECISE_LOST_MAX; i++)
-		any |= lost[i] != 0;
-	return any;
-}
-
 /**
  * precise_summary__fprintf - print a summary of each event
  * @evlist: the events, their records counted
- * @all: also of events that were never meant to be precise
+ * @all: also of events that were never meant to be precise; else, only their gaps
  * @fp: where to
  */
 void precise_summary__fprintf(struct evlist *evlist, bool all, FILE *fp)
 {
 	static const struct precise_info nothing;
-	bool has_totals = false;
 	struct evsel *evsel;
-
-	evlist__for_each_entry(evlist, evsel)
-		has_totals |= evsel->precise && evsel->precise->seen.ring_total;
 
 	evlist__for_each_entry(evlist, evsel) {
 		const struct precise_info *info = evsel->precise ?: &nothing;
-		bool sampling = evsel->core.attr.sample_period && !evsel__is_dummy_event(evsel) &&
-				!evsel__is_mem_aux(evsel);
-		u64 lost[PRECISE_LOST_MAX];
-		bool any_lost = count_losses(info, has_totals, lost);
+		const struct precise_gaps gaps = evsel__precise_gaps(evsel);
+		bool whole = all ? evsel__takes_samples(evsel) || info->seen.samples :
+				   precise_info__wanted(info);
 
-		if (all ? !sampling && !any_lost && !info->seen.samples :
-			  !precise_info__wanted(info))
+		if (!whole && !precise_gaps__any(&gaps))
 			continue;
 
 		fprintf(fp, "%s\n", evsel__name(evsel));
+		if (!whole) {
+			precise_gaps__fprintf(&gaps, INDENT, fp);
+			continue;
+		}
 		print_level(evsel, info, fp);
 		print_samples(&info->seen, fp);
 		print_registers(evsel, info, fp);
 		print_batching(evsel, info, fp);
-		print_lost(evsel, info, lost, fp);
-		print_filtered(evsel, info, lost, fp);
+		print_gaps(info, &gaps, fp);
+		print_filtered(evsel, info, gaps.tally.lost, fp);
 		print_count(evsel, fp);
 	}
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perf record's account of its precise events. Records are counted on their
+ * perf record's account of its events. Records are counted on their
  * way from the ring buffer to the file, so the figures are the file's on any
  * kernel, in a pipe and under compression. That is also the place for the
  * filters that the kernel or the hardware lacks.
@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <api/fs/fs.h>
 #include <internal/xyarray.h>
 #include <perf/threadmap.h>
@@ -25,6 +26,69 @@
 #include "sample.h"
 #include "session.h"
 
+/**
+ * precise_record__config - ask for the times that show multiplexing
+ * @evlist: the events, before they are opened
+ *
+ * Every event gets them, since older tools want one read_format in a file.
+ */
+void precise_record__config(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel)
+		evsel->core.attr.read_format |= PERF_FORMAT_TOTAL_TIME_ENABLED |
+						PERF_FORMAT_TOTAL_TIME_RUNNING;
+}
+
+/* The coarse clocks move once a tick. */
+static u64 kernel_tick_ns(void)
+{
+	struct timespec tick;
+
+	if (clock_getres(CLOCK_MONOTONIC_COARSE, &tick) || tick.tv_sec || !tick.tv_nsec)
+		return THROTTLE_LONGEST_TICK;
+	return tick.tv_nsec;
+}
+
+/**
+ * precise_record__start - get ready to count
+ * @evlist: the events, opened and mapped
+ *
+ * Each event gets a lane for each ring now. A ring has one reader even with
+ * --threads, so from here on the lanes need no lock.
+ *
+ * Return: 0, or -ENOMEM.
+ */
+int precise_record__start(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		bool backward = evsel->core.attr.write_backward;
+		struct mmap *rings = backward ? evlist->overwrite_mmap : evlist->mmap;
+		struct precise_info *info = evsel->precise;
+
+		if (!rings || !evsel__takes_samples(evsel))
+			continue;
+
+		info->throttle_log = throttle_log__new(kernel_tick_ns(), backward);
+		if (!info->throttle_log)
+			return -ENOMEM;
+
+		for (int i = 0; i < evlist->core.nr_mmaps; i++) {
+			const struct perf_event_mmap_page *page = rings[i].core.base;
+
+			if (!throttle_log__findnew(info->throttle_log, (long)&rings[i]))
+				return -ENOMEM;
+			/* x86 offers to convert the TSC only if the kernel's clock is that. */
+			if (page && info->source == PRECISE_SOURCE_PEBS)
+				info->foreign_clock = !page->cap_user_time;
+		}
+	}
+	return 0;
+}
+
 /* With --threads, several rings feed one event's counts. */
 static void count(u64 *counter, u64 n)
 {
@@ -34,14 +98,18 @@ static void count(u64 *counter, u64 n)
 
 /**
  * struct sample_run - consecutive samples of one event, to be counted at once
+ * @ring: where they come from
  * @info: of the event
+ * @lane: the event's, for @ring; or NULL
  * @samples: how many were kept
  * @exact: how many of those are exact
  * @inexact: how many were dropped as inexact
  * @memory: how many were dropped by the memory filter
  */
 struct sample_run {
+	const struct mmap	*ring;
 	struct precise_info	*info;
+	struct throttle_lane	*lane;
 	u64			samples;
 	u64			exact;
 	u64			inexact;
@@ -56,7 +124,9 @@ static void sample_run__switch(struct sample_run *run, struct precise_info *next
 		count(&run->info->tally.lost[PRECISE_LOST_PERF_INEXACT], run->inexact);
 		count(&run->info->tally.lost[PRECISE_LOST_PERF_MEMORY], run->memory);
 	}
-	*run = (struct sample_run) { .info = next };
+	*run = (struct sample_run) { .ring = run->ring, .info = next };
+	if (next)
+		run->lane = throttle_log__find(next->throttle_log, (long)run->ring);
 }
 
 static bool is_wanted_access(struct evsel *evsel, union perf_event *event)
@@ -79,9 +149,10 @@ static bool is_wanted_access(struct evsel *evsel, union perf_event *event)
 static bool sample_run__add(struct sample_run *run, struct evsel *evsel, union perf_event *event)
 {
 	bool exact = event->header.misc & PERF_RECORD_MISC_EXACT_IP;
+	u64 time;
 
-	if (run->info != evsel->precise)
-		sample_run__switch(run, evsel->precise);
+	if (run->lane && !evsel__parse_sample_timestamp(evsel, event, &time))
+		throttle_lane__sample(run->lane, time);
 
 	if (run->info->drop_inexact && !exact) {
 		run->inexact++;
@@ -106,33 +177,36 @@ static bool count_record(struct evlist *evlist, struct sample_run *run, union pe
 		evsel = evlist__event2evsel(evlist, event);
 	else if (type == PERF_RECORD_LOST)
 		evsel = evlist__id2evsel(evlist, event->lost.id);
+	else if (type == PERF_RECORD_THROTTLE || type == PERF_RECORD_UNTHROTTLE)
+		evsel = evlist__id2evsel(evlist, event->throttle.id);
 	else
 		return true;
 
 	if (!evsel || !evsel->precise)
 		return true;
+	if (run->info != evsel->precise)
+		sample_run__switch(run, evsel->precise);
+
 	if (type == PERF_RECORD_SAMPLE)
 		return sample_run__add(run, evsel, event);
 
 	if (type == PERF_RECORD_LOST)
 		count(&evsel->precise->seen.ring_lost, event->lost.lost);
-	else
+	else if (type == PERF_RECORD_LOST_SAMPLES)
 		count(&evsel->precise->seen.lost[lost_samples__reason(event->header.misc)],
 		      event->lost_samples.lost);
+	else if (run->lane)
+		throttle_lane__mark(run->lane, &event->throttle);
 	return true;
 }
 
-/**
- * precise_record__sift - count records, and squeeze out the samples not wanted
- * @evlist: their events
- * @buf: the records; not written to unless an event has a filter
- * @size: of @buf
- *
- * Return: the size of what is left.
+/*
+ * Counts the records in @buf, and squeezes out the samples not wanted. @buf is not
+ * written to unless an event has a filter. Returns the size of what is left.
  */
-size_t precise_record__sift(struct evlist *evlist, void *buf, size_t size)
+static size_t sift(struct evlist *evlist, const struct mmap *ring, void *buf, size_t size)
 {
-	struct sample_run run = {};
+	struct sample_run run = { .ring = ring };
 	size_t from = 0, to = 0;
 
 	while (from < size) {
@@ -198,11 +272,11 @@ static int ring_pass__piece(struct mmap *map, void *arg, void *buf, size_t size)
 		size = pass->copied;
 	}
 
-	return pass->push(map, pass->to, buf, precise_record__sift(pass->evlist, buf, size));
+	return pass->push(map, pass->to, buf, sift(pass->evlist, map, buf, size));
 }
 
 /**
- * precise_record__push - perf_mmap__push(), by way of precise_record__sift()
+ * precise_record__push - perf_mmap__push(), counting and filtering on the way
  * @evlist: the events
  * @map: the ring
  * @to: for @push
@@ -213,18 +287,13 @@ static int ring_pass__piece(struct mmap *map, void *arg, void *buf, size_t size)
 int precise_record__push(struct evlist *evlist, struct mmap *map, void *to, precise_push_fn push)
 {
 	struct ring_pass pass = { .evlist = evlist, .to = to, .push = push };
-	bool precise = false;
 	struct evsel *evsel;
 	int ret;
 
 	evlist__for_each_entry(evlist, evsel) {
-		if (precise_info__wanted(evsel->precise)) {
-			precise = true;
+		if (evsel->precise)
 			pass.filters |= evsel->precise->drop_inexact || evsel->precise->mem_ops;
-		}
 	}
-	if (!precise)
-		return perf_mmap__push(map, to, push);
 
 	ret = perf_mmap__push(map, &pass, ring_pass__piece);
 	free(pass.copy);
@@ -270,6 +339,8 @@ static void evsel__read_ledger(struct evsel *evsel)
 	struct precise_info sum = *evsel->precise;
 
 	sum.tally.delivered = 0;
+	sum.tally.buffer_full = 0;
+	sum.tally.skipped = 0;
 	memset(sum.tally.lost, 0, PERF_LOST_MAX * sizeof(sum.tally.lost[0]));
 
 	for (int cpu = 0; fds && cpu < xyarray__max_x(fds); cpu++) {
@@ -288,10 +359,68 @@ static void evsel__read_ledger(struct evsel *evsel)
 	*evsel->precise = sum;
 }
 
+static void evsel__settle_ledger(struct evsel *evsel, bool last)
+{
+	struct precise_info *info = evsel->precise;
+	u64 read;
+
+	evsel__read_ledger(evsel);
+	read = info->seen.samples + info->tally.lost[PRECISE_LOST_PERF_INEXACT] +
+	       info->tally.lost[PRECISE_LOST_PERF_MEMORY];
+	/* Until the end, the rest may yet go into the next file. */
+	if (last && info->tally.delivered > read)
+		info->tally.lost[PRECISE_LOST_UNREAD] = info->tally.delivered - read;
+}
+
+/*
+ * Whether the running time is that of the event's records, as a measure for its
+ * throttles. That of an event on a CPU includes idle time, which would make light
+ * of one busy CPU among many. And a ring that was full or overwritten has dropped
+ * throttles with the samples.
+ */
+static bool evsel__records_span_running_time(struct evsel *evsel)
+{
+	struct evsel *pos;
+
+	evlist__for_each_entry(evsel->evlist, pos) {
+		if (pos->precise->seen.ring_lost || pos->precise->seen.ring_total)
+			return false;
+	}
+	return evsel__follows_tasks(evsel) && !evsel->core.attr.write_backward;
+}
+
+/* Adds the time since the last file. Returns whether the event missed some of it. */
+static bool evsel__settle_times(struct evsel *evsel)
+{
+	struct precise_info *info = evsel->precise;
+	struct running_time *running = &info->tally.running;
+	struct running_time now, since = {};
+	struct throttling throttled;
+
+	if (!evsel__read_running_time(evsel, &now, &info->evicted)) {
+		/* The sums of an event that has been evicted go down. */
+		since.ns = now.ns - min(now.ns, running->ns);
+		since.wanted_ns = now.wanted_ns - min(now.wanted_ns, running->wanted_ns);
+		running->ns += since.ns;
+		running->wanted_ns += since.wanted_ns;
+	}
+
+	throttled = throttle_log__sum(info->throttle_log,
+				      evsel__records_span_running_time(evsel) ? since.ns : 0);
+	throttle_log__restart(info->throttle_log);
+	info->tally.throttled.times += throttled.times;
+	info->tally.throttled.ns += throttled.ns;
+	info->tally.throttled.whole_ns += throttled.whole_ns;
+
+	return throttled.times || running_time__is_short(&since) || info->evicted;
+}
+
 /**
- * precise_record__store - append the summary of each precise event to the file
+ * precise_record__store - append the events' summaries to the file
  * @session: the recording
  * @last: no further file will follow
+ *
+ * An event that is not precise gets one only if it was throttled or multiplexed.
  *
  * Return: how many bytes were written.
  */
@@ -306,17 +435,18 @@ size_t precise_record__store(struct perf_session *session, bool last)
 			union perf_event	event;
 			char			room[PRECISE_SUMMARY_MAX];
 		} record;
-		u64 read;
+		bool missed_time;
 
-		if (!precise_info__wanted(info))
+		if (!evsel__takes_samples(evsel))
 			continue;
 
-		evsel__read_ledger(evsel);
-		read = info->seen.samples + info->tally.lost[PRECISE_LOST_PERF_INEXACT] +
-		       info->tally.lost[PRECISE_LOST_PERF_MEMORY];
-		/* Until the end, the rest may yet go into the next file. */
-		if (last && info->tally.delivered > read)
-			info->tally.lost[PRECISE_LOST_UNREAD] = info->tally.delivered - read;
+		missed_time = evsel__settle_times(evsel);
+		if (precise_info__wanted(info)) {
+			evsel__settle_ledger(evsel, last);
+		} else if (!missed_time) {
+			info->stored = info->tally;
+			continue;
+		}
 
 		/* A lone event may have no id, and needs none. */
 		precise_summary__encode(info, evsel->core.ids ? evsel->core.id[0] : 0,

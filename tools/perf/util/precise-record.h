@@ -14,7 +14,8 @@ struct perf_session;
 
 typedef int (*precise_push_fn)(struct mmap *map, void *to, void *buf, size_t size);
 
-size_t precise_record__sift(struct evlist *evlist, void *buf, size_t size);
+void precise_record__config(struct evlist *evlist);
+int precise_record__start(struct evlist *evlist);
 int precise_record__push(struct evlist *evlist, struct mmap *map, void *to, precise_push_fn push);
 void precise_record__add_total(struct evsel *evsel, u64 lost, u16 misc);
 size_t precise_record__store(struct perf_session *session, bool last);

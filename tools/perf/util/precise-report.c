@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perf report --precise-info: count a file's records, and read its summaries.
+ * Count a file's records as they are read, and take in its summaries: for the
+ * header of a report, and for perf report --precise-info.
  */
 #include <errno.h>
 #include "data.h"
@@ -15,8 +16,149 @@
 #include "session.h"
 #include "tool.h"
 
+/* perf record reads its own file for build ids, with events that it has counted already. */
+static struct evlist *evlist_to_count(struct perf_session *session)
+{
+	struct evlist *evlist = session->evlist;
+
+	if (!session->data || !perf_data__is_read(session->data))
+		return NULL;
+	return evlist && evlist->core.nr_entries ? evlist : NULL;
+}
+
+/* A file does not tell which ring a record came from, but the CPU or the thread will do. */
+static struct throttle_lane *find_lane(struct evsel *evsel, const struct perf_sample *sample)
+{
+	struct precise_info *info = evsel->precise;
+	bool has_cpu = evsel->core.attr.sample_type & PERF_SAMPLE_CPU;
+
+	if (!info->throttle_log)
+		info->throttle_log = throttle_log__new(THROTTLE_LONGEST_TICK, /*backward=*/false);
+	if (!info->throttle_log)
+		return NULL;
+	return throttle_log__findnew(info->throttle_log, has_cpu ? sample->cpu : sample->tid);
+}
+
+static int count_record(struct evsel *evsel, const union perf_event *event,
+			const struct perf_sample *sample)
+{
+	struct precise_info *info = evsel__precise_info(evsel);
+	u32 type = event->header.type;
+	struct throttle_lane *lane;
+
+	if (!info)
+		return -ENOMEM;
+
+	if (type == PERF_RECORD_LOST) {
+		info->seen.ring_lost += event->lost.lost;
+		return 0;
+	}
+	if (type == PERF_RECORD_LOST_SAMPLES) {
+		if (lost_samples__is_total(evsel, event, sample))
+			info->seen.ring_total += event->lost_samples.lost;
+		else
+			info->seen.lost[lost_samples__reason(event->header.misc)] +=
+				event->lost_samples.lost;
+		return 0;
+	}
+
+	lane = find_lane(evsel, sample);
+	if (!lane)
+		return -ENOMEM;
+	if (type != PERF_RECORD_SAMPLE) {
+		throttle_lane__mark(lane, &event->throttle);
+		return 0;
+	}
+
+	info->seen.samples++;
+	info->seen.exact += !!(event->header.misc & PERF_RECORD_MISC_EXACT_IP);
+	if (evsel->core.attr.sample_type & PERF_SAMPLE_TIME)
+		throttle_lane__sample(lane, sample->time);
+	return 0;
+}
+
 /**
- * struct precise_report - one pass over a file
+ * precise_summary__count - count a record of the kernel's that a session delivers
+ * @session: the session
+ * @event: the record
+ * @sample: what was parsed of it
+ *
+ * Return: 0, or -ENOMEM.
+ */
+int precise_summary__count(struct perf_session *session, const union perf_event *event,
+			   const struct perf_sample *sample)
+{
+	struct evlist *evlist = evlist_to_count(session);
+	struct evsel *evsel;
+	u64 id = sample->id;
+
+	switch (event->header.type) {
+	case PERF_RECORD_SAMPLE:
+		break;
+	case PERF_RECORD_LOST_SAMPLES:
+		if (event->header.size < sizeof(event->lost_samples))
+			return 0;
+		break;
+	case PERF_RECORD_LOST:
+		if (event->header.size < sizeof(event->lost))
+			return 0;
+		id = event->lost.id;
+		break;
+	case PERF_RECORD_THROTTLE:
+	case PERF_RECORD_UNTHROTTLE:
+		if (event->header.size < sizeof(event->throttle))
+			return 0;
+		id = event->throttle.id;
+		break;
+	default:
+		return 0;
+	}
+	if (!evlist)
+		return 0;
+
+	/* A loss counts even if the header does not know its id. */
+	evsel = evlist__id2evsel(evlist, id);
+	if (!evsel && event->header.type == PERF_RECORD_SAMPLE)
+		return 0;
+	return count_record(evsel ?: evlist__first(evlist), event, sample);
+}
+
+static struct evsel *summary__evsel(struct perf_session *session, const union perf_event *event)
+{
+	struct evlist *evlist = evlist_to_count(session);
+
+	return evlist ? evlist__id2evsel(evlist, event->event_update.id) : NULL;
+}
+
+/**
+ * precise_summary__take - take in a record of perf's own, if it is a summary
+ * @session: the session that reads it
+ * @event: the record
+ *
+ * One that is corrupt is passed over, which leaves what the other records tell.
+ *
+ * Return: 0, or -ENOMEM.
+ */
+int precise_summary__take(struct perf_session *session, const union perf_event *event)
+{
+	struct evsel *evsel;
+
+	if (event->header.type != PERF_RECORD_EVENT_UPDATE ||
+	    event->header.size < offsetof(struct perf_record_event_update, name) ||
+	    event->event_update.type != PERF_EVENT_UPDATE__PRECISE)
+		return 0;
+
+	evsel = summary__evsel(session, event);
+	if (!evsel)
+		return 0;
+	if (!evsel__precise_info(evsel))
+		return -ENOMEM;
+	precise_summary__decode(evsel->precise, event);
+	return 0;
+}
+
+/**
+ * struct precise_report - the pass of --precise-info over a file
  * @tool: its callbacks
  * @session: the file
  * @corrupt: a summary could not be read
@@ -27,77 +169,19 @@ struct precise_report {
 	bool			corrupt;
 };
 
-static struct precise_report *to_report(const struct perf_tool *tool)
+/* The session has taken the summary in. Only this command minds if it could not. */
+static int check_summary(const struct perf_tool *tool, union perf_event *event,
+			 struct evlist **evlist)
 {
-	return container_of(tool, struct precise_report, tool);
-}
-
-/* A loss counts even if the header does not know its id. */
-static struct evsel *find_loser(const struct perf_tool *tool, u64 id)
-{
-	struct evlist *evlist = to_report(tool)->session->evlist;
-
-	return evlist__id2evsel(evlist, id) ?: evlist__first(evlist);
-}
-
-static int count_sample(const struct perf_tool *tool __maybe_unused, union perf_event *event,
-			struct perf_sample *sample __maybe_unused, struct evsel *evsel,
-			struct machine *machine __maybe_unused)
-{
-	struct precise_info *info = evsel__precise_info(evsel);
-
-	if (!info)
-		return -ENOMEM;
-	info->seen.samples++;
-	info->seen.exact += !!(event->header.misc & PERF_RECORD_MISC_EXACT_IP);
-	return 0;
-}
-
-static int count_lost(const struct perf_tool *tool, union perf_event *event,
-		      struct perf_sample *sample __maybe_unused,
-		      struct machine *machine __maybe_unused)
-{
-	struct precise_info *info = evsel__precise_info(find_loser(tool, event->lost.id));
-
-	if (!info)
-		return -ENOMEM;
-	info->seen.ring_lost += event->lost.lost;
-	return 0;
-}
-
-static int count_lost_samples(const struct perf_tool *tool, union perf_event *event,
-			      struct perf_sample *sample, struct machine *machine __maybe_unused)
-{
-	struct evsel *evsel = find_loser(tool, sample->id);
-	struct precise_info *info = evsel__precise_info(evsel);
-	u64 lost = event->lost_samples.lost;
-
-	if (!info)
-		return -ENOMEM;
-	if (lost_samples__is_total(evsel, event, sample))
-		info->seen.ring_total += lost;
-	else
-		info->seen.lost[lost_samples__reason(event->header.misc)] += lost;
-	return 0;
-}
-
-static int read_summary(const struct perf_tool *tool, union perf_event *event,
-			struct evlist **evlist)
-{
-	struct precise_report *report = to_report(tool);
+	struct precise_report *report = container_of(tool, struct precise_report, tool);
 	const char *fault = "it names no event of this file";
-	struct evsel *evsel = NULL;
+	struct precise_info scratch = {};
 
 	if (event->event_update.type != PERF_EVENT_UPDATE__PRECISE)
 		return perf_event__process_event_update(tool, event, evlist);
 
-	if (*evlist && (*evlist)->core.nr_entries)
-		evsel = evlist__id2evsel(*evlist, event->event_update.id);
-	if (evsel) {
-		if (!evsel__precise_info(evsel))
-			return -ENOMEM;
-		fault = precise_summary__decode(evsel->precise, event);
-	}
+	if (summary__evsel(report->session, event))
+		fault = precise_summary__decode(&scratch, event);
 
 	if (fault) {
 		fprintf(stderr, "Error: %s has a corrupt precise summary: %s.\n",
@@ -130,13 +214,11 @@ int precise_summary__report(struct perf_session *session, FILE *fp)
 	struct precise_report report = { .session = session };
 	int err;
 
-	perf_tool__init(&report.tool, /*ordered_events=*/false);
+	/* A throttle is measured between records, so they must come in the order of time. */
+	perf_tool__init(&report.tool, /*ordered_events=*/true);
 	report.tool.attr = perf_event__process_attr;
 	report.tool.feature = read_feature;
-	report.tool.event_update = read_summary;
-	report.tool.sample = count_sample;
-	report.tool.lost = count_lost;
-	report.tool.lost_samples = count_lost_samples;
+	report.tool.event_update = check_summary;
 	report.tool.dont_split_sample_group = true;
 	report.tool.no_warn = true;
 #ifdef HAVE_LIBTRACEEVENT

@@ -64,6 +64,27 @@ static const char * const lost_keys[PRECISE_LOST_MAX] = {
 	[PRECISE_LOST_UNREAD]		= "lost_unread",
 };
 
+#define TALLY_KEY(key, member)	{ key, offsetof(struct precise_tally, member) }
+
+/* The other numbers of a tally. The kernel's fdinfo has the first two. */
+static const struct {
+	const char	*key;
+	size_t		offset;
+} tally_keys[] = {
+	TALLY_KEY("buffer_full",	buffer_full),
+	TALLY_KEY("skipped",		skipped),
+	TALLY_KEY("throttled",		throttled.times),
+	TALLY_KEY("throttled_ns",	throttled.ns),
+	TALLY_KEY("throttled_whole_ns",	throttled.whole_ns),
+	TALLY_KEY("running_ns",		running.ns),
+	TALLY_KEY("running_wanted_ns",	running.wanted_ns),
+};
+
+static u64 tally_value(const struct precise_tally *tally, size_t i)
+{
+	return *(const u64 *)((const char *)tally + tally_keys[i].offset);
+}
+
 /* A word that is not in the table is its entry 0. */
 static unsigned int lookup(const char * const *table, unsigned int nr, const char *word)
 {
@@ -104,6 +125,13 @@ static int parse_line(struct precise_info *info, const char *key, char *value)
 	u64 n = 0;
 	int err = parse_number(value, &n);
 
+	for (size_t i = 0; i < ARRAY_SIZE(tally_keys); i++) {
+		if (!strcmp(key, tally_keys[i].key)) {
+			*(u64 *)((char *)&info->tally + tally_keys[i].offset) += n;
+			return err;
+		}
+	}
+
 	if (strstarts(key, "lost_")) {
 		info->tally.lost[lookup(lost_keys, PRECISE_LOST_MAX, key)] += n;
 	} else if (!strcmp(key, "delivered")) {
@@ -121,6 +149,10 @@ static int parse_line(struct precise_info *info, const char *key, char *value)
 		info->kernel_denied = n;
 	} else if (!strcmp(key, "exact_only")) {
 		info->exact_only = n;
+	} else if (!strcmp(key, "foreign_clock")) {
+		info->foreign_clock = n;
+	} else if (!strcmp(key, "evicted")) {
+		info->evicted = n;
 	} else if (!strcmp(key, "mem_ops")) {
 		info->mem_ops = n;
 	} else if (!strcmp(key, "mem_latency")) {
@@ -223,6 +255,8 @@ void precise_summary__encode(const struct precise_info *info, u64 id, union perf
 	text__add_number(&text, "replaced", info->replaced);
 	text__add_number(&text, "kernel_denied", info->kernel_denied);
 	text__add_number(&text, "exact_only", info->exact_only);
+	text__add_number(&text, "foreign_clock", info->foreign_clock);
+	text__add_number(&text, "evicted", info->evicted);
 	text__add_number(&text, "mem_ops", info->mem_ops);
 	text__add_number(&text, "mem_latency", info->mem_latency);
 	text__add_string(&text, "precise_source", sources[info->source]);
@@ -239,6 +273,9 @@ void precise_summary__encode(const struct precise_info *info, u64 id, union perf
 	}
 	for (int i = 0; i < PRECISE_LOST_MAX; i++)
 		text__add_number(&text, lost_keys[i], info->tally.lost[i] - info->stored.lost[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(tally_keys); i++)
+		text__add_number(&text, tally_keys[i].key,
+				 tally_value(&info->tally, i) - tally_value(&info->stored, i));
 	text__add(&text, CHECKSUM_LINE, (u32)str_hash(text.buf));
 
 	event->header.type = PERF_RECORD_EVENT_UPDATE;

@@ -7,6 +7,8 @@
 #include "precise-info.h"
 
 struct evlist;
+struct evsel;
+struct perf_sample;
 struct perf_session;
 union perf_event;
 
@@ -36,7 +38,10 @@ size_t precise_summary__dump(const union perf_event *event, FILE *fp);
 /* precise-print.c: the summary that people read */
 void precise_summary__fprintf(struct evlist *evlist, bool all, FILE *fp);
 
-/* precise-report.c: perf report --precise-info */
+/* precise-report.c: counting in a file that is being read */
+int precise_summary__count(struct perf_session *session, const union perf_event *event,
+			   const struct perf_sample *sample);
+int precise_summary__take(struct perf_session *session, const union perf_event *event);
 int precise_summary__report(struct perf_session *session, FILE *fp);
 
 #endif /* __PERF_PRECISE_SUMMARY_H */
