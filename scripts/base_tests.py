@@ -58,8 +58,9 @@ def run(kernel: str, tests: dict[str, str], seconds: int) -> dict[str, str]:
     log = cache.log(f"test-base-{kernel}")
     with tempfile.TemporaryDirectory() as scratch, log.open("w") as file:
         status = subprocess.run(
-            [cache.WORK / "bin/pmuvm", "--parallel", *["--stock"] * (kernel == "stock"), "--",
-             "sh", "-c", script], cwd=scratch, stdin=subprocess.DEVNULL, stdout=file, stderr=file,
+            [cache.WORK / "bin/pmuvm", "--parallel", "--private-tmp",
+             *["--stock"] * (kernel == "stock"), "--", "sh", "-c", script],
+            cwd=scratch, stdin=subprocess.DEVNULL, stdout=file, stderr=file,
             env=os.environ | {"DEBUGINFOD_URLS": "", "HOME": scratch}, check=False).returncode
 
     found = re.findall(rf"(.*?){MARK} (\d+)", log.read_text(errors="replace"), re.S)

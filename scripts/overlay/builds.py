@@ -16,13 +16,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from . import cache, packages, sources, tree
-from .steps import Failure, Step, output, step
+from .steps import Failure, Step, output, say, step
 from .text import read, write
 
 JOBS = f"-j{os.environ.get('JOBS') or len(os.sched_getaffinity(0))}"
 X86_CONFIG = cache.REPO / "configs" / "x86_64.config"
 OUR_CONFIG = cache.REPO / "configs" / "ours.config"
 SELFTESTS = "tools/testing/selftests/perf_events/precise"
+PERF_MANUAL = "tools/perf/Documentation/"
+PERF_HELPERS = "libexec/perf-core"
 
 # What is installed must not decide what perf can do, or how long it takes to build.
 PERF_OPTIONS = ["WERROR=0", "PYTHON=/usr/bin/python3", "BUILD_BPF_SKEL=0", *(f"NO_{x}=1" for x in (
@@ -97,7 +99,7 @@ def in_kernel(name: str) -> bool:
 
 def in_perf(name: str) -> bool:
     return name.startswith("tools/") and not name.startswith(
-        ("tools/testing/", "tools/perf/Documentation/", "tools/perf/tests/shell/"))
+        ("tools/testing/", PERF_MANUAL, "tools/perf/tests/shell/"))
 
 
 @functools.cache
@@ -155,20 +157,50 @@ def perf_flags() -> str:
 
 
 def perf_tool(name: str, source: Path, key: str, flags: str, into: Path) -> None:
+    """Put perf in `into`/bin, and its scripts and other helpers in `into`/libexec."""
+    key = cache.digest(key, flags, PERF_HELPERS, *PERF_OPTIONS, *packages.wanted("perf"))
+    # Ours looks for the helpers beside its own directory. The unpatched perf looks only under
+    # its prefix, which must not be in this checkout's build, since checkouts share the binary.
+    prefix = cache.product_home(name, key)
+
     def build() -> dict[str, Path]:
-        obj = perf_make(source, [], f"Building {name.replace('-', ' ')}", flags)
-        return {path.name: path for path in [obj / "perf", *obj.glob("*.so")]}
+        root = objects(source, "perf-installed")
+        shutil.rmtree(root)
+        obj = perf_make(source, ["install-tools", f"prefix={prefix}", f"DESTDIR={root}"],
+                        f"Building {name.replace('-', ' ')}", flags)
+        home = root / prefix.relative_to("/")
+        return {f"bin/{path.name}": path for path in [obj / "perf", *obj.glob("*.so")]} | {
+            str(path.relative_to(home)): path
+            for path in (home / PERF_HELPERS).rglob("*") if path.is_file()}
 
     packages.install("base", "perf")
-    cache.product(name, cache.digest(key, flags, *PERF_OPTIONS, *packages.wanted("perf")), build,
-                  into)
+    cache.product(name, key, build, into)
     # perf looks beside itself, under this name, for its shell tests.
-    cache.link(into / "source", source / "tools/perf")
+    cache.link(into / "bin/source", source / "tools/perf")
+
+
+def man_pages() -> None:
+    """Apart from perf itself, so that changing one does not build the other."""
+    linux = assembled_linux()
+
+    def build() -> dict[str, Path]:
+        with building(linux.path, "man", "Building perf's man pages") as (job, obj):
+            job.run(["make", "-C", linux.path / PERF_MANUAL, JOBS, f"OUTPUT={obj}/",
+                     "USE_ASCIIDOCTOR=1", "man"], env=environment())
+        return {page.name: page for page in obj.glob("*.1")}
+
+    packages.install("man")
+    if not shutil.which("asciidoctor"):
+        say("  Without asciidoctor, 'perf help' will not have this perf's man pages")
+        return
+    cache.product("man", linux.key(lambda name: name.startswith(PERF_MANUAL)), build,
+                  cache.WORK / "share/man/man1")
 
 
 def perf() -> None:
     linux = assembled_linux()
-    perf_tool("perf", linux.path, linux.key(in_perf), perf_flags(), cache.WORK / "bin")
+    perf_tool("perf", linux.path, linux.key(in_perf), perf_flags(), cache.WORK)
+    man_pages()
 
 
 def sanitized_perf() -> None:
@@ -185,6 +217,8 @@ def sanitized_perf() -> None:
     key = cache.digest(linux.key(in_perf), SANITIZERS, *SANITIZED_OPTIONS)
     cache.product("sanitized-perf", key, build, into)
     cache.link(into / "source", linux.path / "tools/perf")
+    for name in ("libexec", "share"):
+        cache.link(into.parent / name, cache.WORK / name)
 
 
 def perf_object(name: str) -> None:
@@ -196,7 +230,7 @@ def perf_object(name: str) -> None:
 def stock() -> None:
     base, into = tree.linux().base, cache.WORK / "stock"
     x86_kernel("stock-kernel", base, sources.identity_of(base), [X86_CONFIG], into)
-    perf_tool("stock-perf", base, sources.identity_of(base), "-g0", into / "bin")
+    perf_tool("stock-perf", base, sources.identity_of(base), "-g0", into)
 
 
 def selftests_of(source: Path, key: str, into: Path) -> None:
@@ -246,7 +280,7 @@ def qemu() -> None:
 
 def everything() -> None:
     """Side by side, so that one build's configuring and linking leaves no core idle."""
-    packages.install("base", "kernel", "perf", "qemu")
+    packages.install("base", "kernel", "perf", "man", "qemu")
     assembled_linux()
     with ThreadPoolExecutor() as pool:
         try:

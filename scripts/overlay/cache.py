@@ -83,6 +83,10 @@ def create(final: Path, fill: Callable[[Path], None]) -> Path:
     return final
 
 
+def product_home(name: str, key: str) -> Path:
+    return ROOT / "products" / f"{name}-{key}"
+
+
 def product(name: str, key: str, build: Callable[[], Mapping[str, Path]], into: Path) -> None:
     """Put a build's files in `into`, calling `build` unless the cache has them."""
     def fill(directory: Path) -> None:
@@ -90,7 +94,7 @@ def product(name: str, key: str, build: Callable[[], Mapping[str, Path]], into: 
             (directory / relative).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(built, directory / relative)
 
-    home = create(ROOT / "products" / f"{name}-{key}", fill)
+    home = create(product_home(name, key), fill)
     home.touch()
     for path in (p for p in home.rglob("*") if p.is_file()):
         target = into / path.relative_to(home)

@@ -46,7 +46,8 @@ def build_for(tests: list[Test], stock: bool) -> None:
         builds.qemu()
     if guests and not stock:
         builds.kernel()
-    if not stock and (kinds & {"perf", "shell"} or ("python" in kinds and guests)):
+    if not stock and (kinds & {"perf", "shell"} or ("python" in kinds and guests)
+                      or mentioned('which("perf")')):
         builds.perf()
     if switch("SANITIZE"):
         builds.sanitized_perf()

@@ -61,7 +61,8 @@ class Executor:
         if (machine := tests[0].machine) is None:
             return ["sh", "-c", script]
         options = [f"--truth={truth}" if word == "--truth" else word for word in machine]
-        return [str(self.pmuvm), *options, *["--stock"] * self.stock, "--", "sh", "-c", script]
+        return [str(self.pmuvm), "--private-tmp", *options, *["--stock"] * self.stock,
+                "--", "sh", "-c", script]
 
     def read(self, process: "subprocess.Popen[bytes]") -> Iterator[bytes]:
         """Its output as it comes; if it hangs, end it and say so."""

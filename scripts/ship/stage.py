@@ -11,7 +11,7 @@ from pathlib import Path
 
 from overlay import builds, cache, packages
 from overlay.command import switch
-from overlay.steps import output, step
+from overlay.steps import output, require, step
 
 HOME = Path("lib/perf-precise")
 MAN1 = Path("share/man/man1")
@@ -28,12 +28,14 @@ def copy(source: Path, target: Path) -> None:
 
 
 def add_perf(root: Path, home: Path) -> None:
-    """perf knows where it is installed, so it is linked again for `home`."""
+    """perf has the places of its tips and settings built in, so it is linked again for `home`."""
     builds.perf_make(
         builds.assembled_linux().path,
-        ["install-tools", "install-man", f"prefix={home}", f"DESTDIR={root}",
-         "tipdir=share/doc/perf-tip", "ETC_PERFCONFIG=/etc/perfconfig", "USE_ASCIIDOCTOR=1"],
-        "Building perf and its man pages for installing", builds.perf_flags())
+        ["install-tools", f"prefix={home}", f"DESTDIR={root}",
+         "tipdir=share/doc/perf-tip", "ETC_PERFCONFIG=/etc/perfconfig"],
+        "Building perf for installing", builds.perf_flags())
+    require("asciidoctor")
+    shutil.copytree(cache.WORK / MAN1, root / home.relative_to("/") / MAN1)
 
 
 def add_selftests(into: Path) -> None:

@@ -5,17 +5,21 @@
  * pmuvm/request.py writes that file.
  */
 #define _GNU_SOURCE
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/random.h>
 #include <net/if.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "leftovers.h"
 #include "relay.h"
 
 #define MAX_ARGUMENTS	4
@@ -60,6 +64,22 @@ static int do_try_mount(char **arg)
 	return 0;
 }
 
+/* Show the text @arg[1] in place of the file @arg[0], read-only. */
+static int do_cover(char **arg)
+{
+	char name[] = "/cover-XXXXXX";
+	int fd = mkstemp(name);
+
+	return fd < 0 || write(fd, arg[1], strlen(arg[1])) < 0 || fchmod(fd, 0644) || close(fd) ||
+	       mount(name, arg[0], NULL, MS_BIND, NULL) ||
+	       mount(NULL, arg[0], NULL, MS_REMOUNT | MS_BIND | MS_RDONLY, NULL);
+}
+
+static int do_watch(char **arg)
+{
+	return leftovers_watch(arg[0], arg[1], arg[2]);
+}
+
 static int do_mkdir(char **arg)
 {
 	return mkdir(arg[0], 01777);
@@ -95,6 +115,14 @@ static int do_umask(char **arg)
 {
 	command.umask = strtoul(arg[0], NULL, 10);
 	return 0;
+}
+
+/* The command inherits it. The arguments are the resource, and its soft and hard limits. */
+static int do_limit(char **arg)
+{
+	struct rlimit limit = { strtoll(arg[1], NULL, 10), strtoll(arg[2], NULL, 10) };
+
+	return setrlimit(strtoul(arg[0], NULL, 10), &limit);
 }
 
 static int do_user(char **arg)
@@ -151,12 +179,15 @@ static const struct operation {
 	{ "mount",	4, do_mount },
 	{ "mount-ro",	4, do_mount_ro },
 	{ "try-mount",	4, do_try_mount },
+	{ "cover",	2, do_cover },
+	{ "watch",	3, do_watch },
 	{ "mkdir",	1, do_mkdir },
 	{ "symlink",	2, do_symlink },
 	{ "root",	1, do_root },
 	{ "write",	2, do_write },
 	{ "cwd",	1, do_cwd },
 	{ "umask",	1, do_umask },
+	{ "limit",	3, do_limit },
 	{ "user",	2, do_user },
 	{ "terminal",	2, do_terminal },
 	{ "merge",	0, do_merge },
@@ -233,6 +264,8 @@ static void start_loopback(void)
 
 int main(void)
 {
+	uint32_t status;
+
 	umask(0);
 	mkdir("/dev", 0755);
 	if (mount("devtmpfs", "/dev", "devtmpfs", 0, NULL))
@@ -242,7 +275,10 @@ int main(void)
 	follow_request();
 	credit_entropy();
 	start_loopback();
-	relay_run(&command);
+	status = htole32(relay_run(&command));
+	sync();
+	leftovers_send();
+	relay_send(MSG_EXIT, &status, sizeof(status));
 
 	/* The host switches the machine off. */
 	for (;;)

@@ -46,7 +46,7 @@ static int stream[NR_STREAMS] = { -1, -1, -1 };
 static unsigned char input[2 * MSG_MAX_DATA];
 static size_t input_length;
 
-static void send_message(enum msg_kind kind, const void *data, size_t length)
+void relay_send(enum msg_kind kind, const void *data, size_t length)
 {
 	struct message msg;
 	size_t done = 0;
@@ -83,7 +83,7 @@ void fatal(const char *fmt, ...)
 		fprintf(stderr, "pmuvm: %s\n", text);
 		exit(1);
 	}
-	send_message(MSG_FATAL, text, strlen(text));
+	relay_send(MSG_FATAL, text, strlen(text));
 	for (;;)
 		pause();
 }
@@ -219,7 +219,7 @@ static bool copy_output(int fd)
 		return false;
 	n = read(stream[fd], data, sizeof(data));
 	if (n > 0)
-		send_message(fd == STDOUT_FILENO ? MSG_STDOUT : MSG_STDERR, data, n);
+		relay_send(fd == STDOUT_FILENO ? MSG_STDOUT : MSG_STDERR, data, n);
 	else if (!n || errno != EAGAIN)
 		close_stream(fd);
 	return n > 0;
@@ -237,7 +237,7 @@ static void copy_input(void)
 	input_length -= n;
 	memmove(input, input + n, input_length);
 	if (!input_length)
-		send_message(MSG_READY, NULL, 0);
+		relay_send(MSG_READY, NULL, 0);
 }
 
 static void receive(void *buffer, size_t length)
@@ -289,8 +289,11 @@ static void obey_host(void)
 	case MSG_CLOSE:
 		close_stream(msg.data[0] == MSG_STDOUT ? STDOUT_FILENO : STDERR_FILENO);
 		break;
+	case MSG_STOP:
+		kill(-1, SIGKILL);
+		break;
 	case MSG_PING:
-		send_message(MSG_PING, NULL, 0);
+		relay_send(MSG_PING, NULL, 0);
 		break;
 	}
 }
@@ -339,11 +342,10 @@ static int relay(int signals)
 	}
 }
 
-void relay_run(const struct command *cmd)
+int relay_run(const struct command *cmd)
 {
 	const struct sched_param priority = { .sched_priority = 1 };
-	int theirs[NR_STREAMS], signals, fd;
-	uint32_t status;
+	int theirs[NR_STREAMS], signals, status, fd;
 	sigset_t mask;
 
 	sigemptyset(&mask);
@@ -368,8 +370,8 @@ void relay_run(const struct command *cmd)
 
 	/* However busy the command keeps the guest, it must not look hung. */
 	sched_setscheduler(0, SCHED_FIFO, &priority);
-	send_message(MSG_READY, NULL, 0);
-	status = htole32(relay(signals));
+	relay_send(MSG_READY, NULL, 0);
+	status = relay(signals);
 
 	/* What is left in the background ends here; closing its files writes them out. */
 	kill(-1, SIGKILL);
@@ -377,6 +379,5 @@ void relay_run(const struct command *cmd)
 		;
 	while (copy_output(STDOUT_FILENO) || copy_output(STDERR_FILENO))
 		;
-	sync();
-	send_message(MSG_EXIT, &status, sizeof(status));
+	return status;
 }

@@ -23,6 +23,9 @@ enum msg_kind {
 	MSG_CLOSE,	/* to the guest: one byte, a stream whose reader has gone */
 	MSG_PING,	/* to the guest, and back */
 	MSG_FATAL,	/* to the host: why init gives up */
+	MSG_STOP,	/* to the guest: kill the command, and end as usual */
+	MSG_ENTRY,	/* to the host: something that the command has left; see leftovers.c */
+	MSG_DATA,	/* to the host: a piece of the last such file */
 };
 
 /**
@@ -58,8 +61,11 @@ struct command {
 /* Open the port to the host. */
 void relay_connect(void);
 
-/* Run the command, and relay its streams until it ends and the host has been told. */
-void relay_run(const struct command *cmd);
+/* Send the host a message of at most MSG_MAX_DATA bytes. */
+void relay_send(enum msg_kind kind, const void *data, size_t length);
+
+/* Run the command, relay its streams, and return its wait status once no process is left. */
+int relay_run(const struct command *cmd);
 
 /* Tell the host what failed, adding errno's text, and wait to be switched off. */
 void fatal(const char *fmt, ...) __attribute__((noreturn, format(printf, 1, 2)));

@@ -7,6 +7,8 @@
     request       the initramfs: the guest's init and its instructions
     qemu          the emulator's process
     relay         the command's input, output, signals and exit status
+    leftovers     receiving the files that the command leaves in the guest's memory
+    write_back    putting those in their places on the host
     console       finding the kernel's complaints
     model_errors  finding the PMU model's
 """

@@ -54,7 +54,8 @@ def parser() -> Parser:
     result = Parser(
         prog="pmuvm", allow_abbrev=False, usage="pmuvm [OPTION]... [-- COMMAND [ARGUMENT]...]",
         description="Run COMMAND, or a shell, in a virtual machine with an emulated PEBS or IBS. "
-        "It sees this machine's files read-only, and the current directory writable.",
+        "It sees this machine's files read-only, and the current directory writable. What it "
+        "leaves in /tmp, /var/tmp and $TMPDIR is copied to this machine when it ends.",
         epilog="The exit status is the command's; 126 if it cannot be run, 127 if it is not "
         "found, and 125 if pmuvm fails or the guest's kernel warns, crashes, hangs or misuses "
         "the PMU.")
@@ -79,6 +80,8 @@ def parser() -> Parser:
         help="real time and a thread for each processor, instead of a clock that counts "
         "instructions")
     add("--user", metavar="NAME", help="run the command as this user (default: root)")
+    add("--private-tmp", action="store_true",
+        help="drop the command's changes to /tmp, /var/tmp, $TMPDIR, /run and /dev/shm")
     add("--timeout", type=seconds, metavar="SECONDS", help="give up after this long")
     add("--append", action="append", default=[], metavar="TEXT",
         help="add to the kernel's command line")

@@ -10,17 +10,23 @@ from .request import Request
 
 ROOT = Path("/")
 TRUTH = Path("/run/pmuvm/truth")
-SCRATCH = ("/tmp", "/var/tmp", "/run")
+TEMPORARY = ("/tmp", "/var/tmp")
+RUN = Path("/run")
+DEVICES = Path("/dev")
+HOSTS = Path("/etc/hosts")
+HOST_NAME = "pmuvm"
 SHARED_MEMORY = Path("/dev/shm")
 KERNEL_FILE_SYSTEMS = (
     ("proc", "/proc", ""),
     ("sysfs", "/sys", ""),
-    ("devtmpfs", "/dev", ""),
+    ("devtmpfs", str(DEVICES), ""),
     ("devpts", "/dev/pts", "ptmxmode=0666"),
     ("tmpfs", str(SHARED_MEMORY), ""),
 )
-# Only the tests need these, so a kernel from elsewhere may lack them.
+# pmuvm itself does not need these, so a kernel from elsewhere may lack them.
 OPTIONAL_FILE_SYSTEMS = (
+    ("hugetlbfs", "/dev/hugepages", "mode=1777"),
+    ("mqueue", "/dev/mqueue", ""),
     ("tracefs", "/sys/kernel/tracing", ""),
     # In version 2, no group gets perf's controller until another one is enabled, and there is none.
     ("cgroup", "/sys/fs/cgroup", "perf_event"),
@@ -100,27 +106,56 @@ def shares(cwd: Path, truth: Path | None) -> list[Share]:
     return result
 
 
+def temporary_directories(cwd: Path) -> list[Path]:
+    """Those of the host's that get what the guest has written to them once it ends."""
+    names = [*TEMPORARY, *filter(None, [os.environ.get("TMPDIR")])]
+    # The guest does not see the host's /dev/shm, so it must not replace anything there.
+    return outermost([path for name in names
+                      if not (path := Path(name).resolve()).is_relative_to(DEVICES)], cwd)
+
+
 def scratch_directories(cwd: Path) -> list[Path]:
     """Where the guest sees the host's files, but keeps what it writes in its own memory."""
-    result = {Path(name).resolve() for name in SCRATCH}
-    if name := os.environ.get("TMPDIR"):
-        own = Path(name).resolve()
-        if not belongs_to_kernel(own) and not any(map(own.is_relative_to, result)):
-            result.add(own)
-    return sorted(path for path in result
-                  if path.is_dir() and path != ROOT and not path.is_relative_to(cwd))
+    return outermost([*temporary_directories(cwd), RUN.resolve()], cwd)
 
 
-def mount_scratch(request: Request, path: Path, number: int) -> None:
+def outermost(paths: list[Path], cwd: Path) -> list[Path]:
+    """Without those that lie in another of them, or that the guest can write to anyway."""
+    usable = {path for path in paths if path.is_dir() and path != ROOT and
+              not belongs_to_kernel(path) and not path.is_relative_to(cwd)}
+    return sorted(path for path in usable if usable.isdisjoint(path.parents))
+
+
+def mount_scratch(request: Request, path: Path, number: int, keep: bool) -> None:
     upper, work = f"/scratch/upper{number}", f"/scratch/work{number}"
     lower = re.sub(r"([\\,:])", r"\\\1", f"{STAGE}{path}")
     request.add("mkdir", upper)
     request.add("mkdir", work)
+    # Without redirect_dir, none of the host's directories could be renamed.
     request.add("mount", "scratch", f"{STAGE}{path}", "overlay",
-                f"lowerdir={lower},upperdir={upper},workdir={work}")
+                f"lowerdir={lower},upperdir={upper},workdir={work},redirect_dir=on")
+    if keep:
+        request.add("watch", path, f"{STAGE}{path}", upper)
 
 
-def mount_all(request: Request, exported: list[Share], cwd: Path) -> None:
+def make_shared_tmpdir(request: Request) -> None:
+    """/dev/shm starts empty, but programs count on $TMPDIR being there."""
+    own = Path(os.environ.get("TMPDIR") or ROOT).resolve()
+    for path in reversed([own, *own.parents]):
+        if SHARED_MEMORY in path.parents:
+            request.add("mkdir", f"{STAGE}{path}")
+
+
+def name_the_guest(request: Request) -> None:
+    """Many servers look up the name of their own machine, and there is no DNS to ask."""
+    hosts = HOSTS.resolve()
+    if is_visible(hosts):
+        request.add("cover", f"{STAGE}{hosts}",
+                    hosts.read_bytes().replace(b"\0", b"") + f"\n127.0.0.1 {HOST_NAME}\n".encode())
+
+
+def mount_all(request: Request, exported: list[Share], cwd: Path, keep: bool) -> None:
+    """With `keep`, the guest will send the files that are left in its memory."""
     root, *others = exported
     root.mount(request)
     for operation, table in (("mount", KERNEL_FILE_SYSTEMS), ("try-mount", OPTIONAL_FILE_SYSTEMS)):
@@ -128,6 +163,9 @@ def mount_all(request: Request, exported: list[Share], cwd: Path) -> None:
             request.add(operation, kind, f"{STAGE}{target}", kind, options)
     for name, destination in DEVICE_LINKS.items():
         request.add("symlink", destination, f"{STAGE}/dev/{name}")
+    make_shared_tmpdir(request)
+    for path in (DEVICES, SHARED_MEMORY) if keep else ():
+        request.add("watch", path, f"{STAGE}{path}", f"{STAGE}{path}")
 
     request.add("mount", "scratch", "/scratch", "tmpfs", "size=90%")
     layers: list[tuple[Path, Share | None]] = [(path, None) for path in scratch_directories(cwd)]
@@ -137,5 +175,6 @@ def mount_all(request: Request, exported: list[Share], cwd: Path) -> None:
         if share:
             share.mount(request)
         else:
-            mount_scratch(request, path, number)
+            mount_scratch(request, path, number, keep)
+    name_the_guest(request)
     request.add("root", STAGE)

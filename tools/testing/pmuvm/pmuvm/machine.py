@@ -29,6 +29,7 @@ class Options:
     kernel: Path | None
     parallel: bool
     user: str | None
+    private_tmp: bool
     timeout: float | None
     append: list[str]
     console: Path | None

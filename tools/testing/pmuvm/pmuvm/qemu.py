@@ -3,6 +3,7 @@
 import ctypes
 import os
 import pwd
+import resource
 import signal
 import socket
 import subprocess
@@ -14,18 +15,24 @@ from pathlib import Path
 from . import console, files
 from .machine import FAILED, Failure, Machine, Options, escape
 from .model_errors import ModelErrors
-from .relay import GuestLost, Relay, Streams
+from .relay import FORWARDED, GuestLost, Relay, Streams
 from .request import Request
+from .write_back import WriteBack
 
 PR_SET_PDEATHSIG = 1
 SECONDS_TO_QUIT = 30
 
 # Warnings are the least that the console shows. A panic reboots, which ends QEMU.
-KERNEL_ARGUMENTS = ["loglevel=5", "oops=panic", "panic=-1", "hostname=pmuvm"]
+KERNEL_ARGUMENTS = ["loglevel=5", "oops=panic", "panic=-1", f"hostname={files.HOST_NAME}"]
 
 # Emulated interrupts look slow, and the kernel would answer by sampling less and less.
 # The order matters: it takes no new rate once the percentage is 0.
-SYSCTLS = {"perf_event_max_sample_rate": 10_000_000, "perf_cpu_time_max_percent": 0}
+SYSCTLS = {"kernel/perf_event_max_sample_rate": 10_000_000, "kernel/perf_cpu_time_max_percent": 0,
+           # Huge pages come from free memory on demand, so none need be set aside at boot.
+           "vm/nr_overcommit_hugepages": 1 << 20}
+
+# The limits that people raise for a program's sake, each with the most that the guest allows.
+LIMITS = {resource.RLIMIT_NOFILE: 1 << 20, resource.RLIMIT_STACK: sys.maxsize}
 
 
 def account(name: str | None) -> pwd.struct_passwd:
@@ -54,15 +61,19 @@ def environment(options: Options, machine: Machine) -> dict[bytes, bytes]:
     return result | {os.fsencode(name): os.fsencode(value) for name, value in added.items()}
 
 
+def umask() -> int:
+    os.umask(result := os.umask(0))
+    return result
+
+
 def describe_command(request: Request, options: Options, machine: Machine, cwd: Path) -> None:
     user = account(options.user)
-    umask = os.umask(0)
-    os.umask(umask)
-
-    for name, number in SYSCTLS.items():
-        request.add("write", f"/proc/sys/kernel/{name}", number)
+    for name, number in (SYSCTLS | {"vm/hugetlb_shm_group": user.pw_gid}).items():
+        request.add("write", f"/proc/sys/{name}", number)
+    for which, most in LIMITS.items():
+        request.add("limit", which, *(min(limit, most) for limit in resource.getrlimit(which)))
     request.add("cwd", cwd)
-    request.add("umask", umask)
+    request.add("umask", umask())
     request.add("user", user.pw_uid, user.pw_gid)
     for variable, value in environment(options, machine).items():
         request.add("env", variable + b"=" + value)
@@ -106,6 +117,23 @@ def report_model_errors(options: Options, errors: ModelErrors) -> bool:
     return bool(errors) and fatal
 
 
+def keep_files(write_back: WriteBack, relay: Relay) -> bool:
+    """Say what did not get to its place, and return whether anything is lost."""
+    complete = relay.status is not None
+    # A signal now would leave the host's directories half changed, and nothing said.
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, FORWARDED)
+    try:
+        lines = write_back.finish(complete)
+        if relay.started and not complete:
+            places = ", ".join(map(str, [*write_back.temporary, files.RUN]))
+            lines.append(f"pmuvm: files that the guest still had in {places} or "
+                         f"{files.SHARED_MEMORY} are lost")
+        sys.stderr.writelines(f"{line}\n" for line in lines)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+    return bool(write_back.leftovers.lost)
+
+
 def run(options: Options, machine: Machine) -> int:
     """Return the command's exit status."""
     cwd = files.current_directory()
@@ -117,7 +145,8 @@ def run(options: Options, machine: Machine) -> int:
     shares = files.shares(cwd, options.truth)
     streams = Streams()
     request = Request()
-    files.mount_all(request, shares, cwd)
+    write_back = WriteBack(files.temporary_directories(cwd), cwd, umask())
+    files.mount_all(request, shares, cwd, keep=not options.private_tmp)
     describe_command(request, options, machine, cwd)
     streams.describe(request)
 
@@ -144,12 +173,13 @@ def run(options: Options, machine: Machine) -> int:
         with emulator(command, [theirs.fileno(), initramfs, unnamed_log]) as process:
             theirs.close()
             assert process.stderr
-            relay = Relay(ours, process.stderr.fileno(), streams)
+            relay = Relay(ours, process.stderr.fileno(), streams, write_back.leftovers)
             try:
                 status = relay.run(options.timeout)
             except GuestLost as lost:
                 trouble = str(lost)
             finally:
+                lost_files = not options.private_tmp and keep_files(write_back, relay)
                 misused = report_model_errors(options, relay.model_errors)
         messages = log.read_text(errors="replace")
 
@@ -159,4 +189,4 @@ def run(options: Options, machine: Machine) -> int:
         raise Failure(f"{Path(command[0]).name} failed with status {process.returncode}")
     if trouble:
         raise Failure(f"{trouble}. {console.excerpt(messages)}")
-    return FAILED if misused else status
+    return FAILED if misused or lost_files else status

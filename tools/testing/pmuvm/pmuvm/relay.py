@@ -16,6 +16,7 @@ from pathlib import Path
 from types import FrameType
 
 from .files import is_visible
+from .leftovers import Leftovers
 from .model_errors import ModelErrors
 from .request import Request
 
@@ -25,6 +26,8 @@ CHUNK = 16384                   # guest/relay.h has the same limit
 # A quiet guest is asked for a sign of life, but seldom: that is an interrupt in its profile.
 QUIET_SECONDS = 20
 HUNG_SECONDS = 60
+# How long a guest that was told to stop may be quiet before its files are given up.
+STOP_SECONDS = 15
 
 FORWARDED = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 CTRL_C = b"\x03"
@@ -43,6 +46,9 @@ class Kind(enum.IntEnum):
     CLOSE = 7
     PING = 8
     FATAL = 9
+    STOP = 10
+    ENTRY = 11
+    DATA = 12
 
 
 class GuestLost(Exception):
@@ -67,14 +73,6 @@ def in_background() -> bool:
 
 def window_size() -> bytes:
     return fcntl.ioctl(1, termios.TIOCGWINSZ, bytes(8))
-
-
-def write_all(descriptor: int, data: bytes) -> None:
-    while data:
-        try:
-            data = data[os.write(descriptor, data):]
-        except BlockingIOError:
-            select.select([], [descriptor], [])
 
 
 def input_file() -> Path | None:
@@ -121,8 +119,10 @@ class Streams:
 
 
 class Relay:
-    def __init__(self, port: socket.socket, emulator_messages: int, streams: Streams) -> None:
+    def __init__(self, port: socket.socket, emulator_messages: int, streams: Streams,
+                 leftovers: Leftovers) -> None:
         self.port = port
+        self.leftovers = leftovers
         self.emulator_messages: int | None = emulator_messages
         self.model_errors = ModelErrors()
         self.streams = streams
@@ -134,11 +134,15 @@ class Relay:
         self.unanswered_interrupts = 0
         self.signalled: int | None = None
         self.status: int | None = None
+        self.stopping: Exception | None = None  # what run() will raise
 
     def run(self, timeout: float | None) -> int:
         """Return the command's exit status, as a shell would give it."""
         def expire(*_: object) -> None:
-            raise GuestLost(f"the command did not end within {timeout:g} seconds (--timeout)")
+            # Once files come, the command has ended.
+            if not self.stopping and not self.leftovers.entries:
+                self.stop(GuestLost(f"the command did not end within {timeout:g} seconds "
+                                    "(--timeout)"))
 
         with self.cleanup:
             for number in FORWARDED:
@@ -151,6 +155,8 @@ class Relay:
             while self.status is None:
                 self.wait()
 
+        if self.stopping:
+            raise self.stopping
         assert self.status is not None
         code = os.waitstatus_to_exitcode(self.status)
         if -code == self.signalled:
@@ -162,10 +168,28 @@ class Relay:
 
     def forward(self, number: int, _: FrameType | None) -> None:
         """The first signal is the command's, so perf can finish its file; a second is ours."""
-        if not self.started or self.signalled:
-            raise Interrupted(number)
-        self.signalled = number
-        self.send(Kind.SIGNAL, bytes([number]))
+        if not self.started or self.signalled or self.stopping:
+            self.stop(Interrupted(number))
+        else:
+            self.signalled = number
+            self.send(Kind.SIGNAL, bytes([number]))
+
+    def stop(self, reason: Exception) -> None:
+        """Kill the command, but wait for its files. Asked again, give up those too."""
+        if not self.started or self.stopping:
+            raise reason
+        self.stopping = reason
+        self.quiet = 0
+        self.send(Kind.STOP)
+
+    def write(self, descriptor: int, data: bytes) -> None:
+        """In pieces that cannot block, so that a reader who has stalled does not prevent a stop."""
+        while data:
+            if select.select([], [descriptor], [], 0 if self.stopping else 1)[1]:
+                with suppress(BlockingIOError):
+                    data = data[os.write(descriptor, data[:select.PIPE_BUF]):]
+            elif self.stopping:
+                return
 
     def send(self, kind: Kind, data: bytes = b"") -> None:
         # At most one chunk of input is under way, so this neither blocks nor is split.
@@ -195,6 +219,8 @@ class Relay:
         # On an overloaded host, the guest gets only a part of each second.
         share = min(1, len(os.sched_getaffinity(0)) / max(1, os.getloadavg()[0]))
         before, self.quiet = self.quiet, self.quiet + share
+        if self.stopping and self.quiet >= STOP_SECONDS:
+            raise self.stopping
         if before < QUIET_SECONDS <= self.quiet and self.started:
             self.send(Kind.PING)
         if self.quiet >= QUIET_SECONDS + HUNG_SECONDS:
@@ -210,7 +236,7 @@ class Relay:
         if self.streams.terminal and self.started and self.streams.merged:
             text = text.replace(b"\n", b"\r\n")
         with suppress(OSError):
-            write_all(2, text)
+            self.write(2, text)
 
     def copy_input(self) -> None:
         try:
@@ -221,8 +247,8 @@ class Relay:
             data = b""
         if self.streams.terminal and CTRL_C in data:
             self.unanswered_interrupts += 1
-            if self.unanswered_interrupts == 3:
-                raise Interrupted(signal.SIGINT)
+            if self.unanswered_interrupts >= 3:
+                self.stop(Interrupted(signal.SIGINT))
         # The guest queues a terminal's input, so that we still see Ctrl-C when it hangs.
         self.wants_input = self.streams.terminal and 0 < len(data) <= len(CTRL_C)
         self.send(Kind.STDIN, data)
@@ -247,7 +273,7 @@ class Relay:
     def act(self, kind: Kind, data: bytes) -> None:
         if kind in (Kind.STDOUT, Kind.STDERR):
             try:
-                write_all(kind, data)
+                self.write(kind, data)
             except BrokenPipeError:
                 self.send(Kind.CLOSE, bytes([kind]))
         elif kind == Kind.READY:
@@ -257,6 +283,10 @@ class Relay:
                     Kind.RESIZE, struct.pack("<HH", *struct.unpack("HH4x", window_size()))))
             self.started = True
             self.wants_input = not self.streams.input_file
+        elif kind == Kind.ENTRY:
+            self.leftovers.add_entry(data)
+        elif kind == Kind.DATA:
+            self.leftovers.add_data(data)
         elif kind == Kind.EXIT:
             self.status = int.from_bytes(data, "little")
         elif kind == Kind.FATAL:

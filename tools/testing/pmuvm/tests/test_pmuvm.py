@@ -182,14 +182,14 @@ class LikeEnv(Case):
 
 
 class Files(Case):
-    def test_only_the_current_directory_reaches_the_host(self):
+    def test_with_a_private_tmp_only_the_current_directory_reaches_the_host(self):
         here = self.directory / "a, b:c"
         here.mkdir()
         (self.directory / "beside").write_text("host\n")
         status, out, err = shell(
             "cat ../beside; echo guest > ../beside; cat ../beside; echo kept > made; "
             "ln -s made link; touch /usr/made-by-pmuvm; head -c 4 $PMUVM_TRUTH | wc -c",
-            "--truth", here / "truth", cwd=here)
+            "--private-tmp", "--truth", here / "truth", cwd=here)
         self.assertEqual((status, out), (0, "host\nguest\n4\n"))
         self.assertIn("Read-only file system", err)
         self.assertEqual((self.directory / "beside").read_text(), "host\n")
@@ -287,7 +287,8 @@ class Endings(Case):
         status, _, err = shell("cd /proc/sys/vm; echo 2 >panic_on_oom; echo 1 >overcommit_memory; "
                                "dd if=/dev/zero of=/dev/null bs=1G count=1", "--memory", "128M")
         self.assertEqual(status, 125)
-        self.assertRegex(err, r"(?s)^pmuvm: the guest's kernel failed.*Kernel panic")
+        self.assertRegex(err, r"(?s)^pmuvm: files .* /tmp, .* are lost\n"
+                              r"pmuvm: the guest's kernel failed.*Kernel panic")
 
     def test_a_quiet_guest_is_asked_and_only_a_silent_one_has_hung(self):
         # The real limits add up to more than a minute.
