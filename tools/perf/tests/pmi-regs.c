@@ -7,7 +7,9 @@
 #include <linux/zalloc.h>
 
 #include "debug.h"
+#include "env.h"
 #include "event.h"
+#include "evlist.h"
 #include "evsel.h"
 #include "session.h"
 #include "tests.h"
@@ -51,7 +53,11 @@ static const struct perf_event_attr attr = {
 static int parse(const struct perf_event_attr *event_attr, bool swapped, void *record,
 		 struct perf_sample *sample)
 {
+	/* Which registers are extended depends on where the file was recorded. */
+	struct perf_env env = { .arch = (char *)"x86_64" };
+	struct evlist evlist = { .env = &env };
 	struct evsel evsel = {
+		.evlist		= &evlist,
 		.core.attr	= *event_attr,
 		.needs_swap	= swapped,
 		.sample_size	= __evsel__sample_size(event_attr->sample_type),
@@ -121,14 +127,11 @@ static int test__short_record(struct test_suite *test __maybe_unused, int subtes
 	struct record record = full;
 	struct perf_sample sample;
 
-	record.header.size = offsetof(struct record, pmi_abi);
-	TEST_ASSERT_VAL("refused", parse(&attr, false, &record, &sample) == -EFAULT);
-	perf_sample__exit(&sample);
-
-	record.header.size = offsetof(struct record, pmi[1]);
-	TEST_ASSERT_VAL("parse", !parse(&attr, false, &record, &sample));
-	TEST_ASSERT_VAL("nothing past the end", sample.pmi_regs->mask == BIT_ULL(3));
-	perf_sample__exit(&sample);
+	for (size_t size = offsetof(struct record, pmi_abi); size < sizeof(record); size++) {
+		record.header.size = size;
+		TEST_ASSERT_VAL("refused", parse(&attr, false, &record, &sample) == -EFAULT);
+		perf_sample__exit(&sample);
+	}
 	return TEST_OK;
 }
 

@@ -18,12 +18,13 @@
 static struct scripted_kernel {
 	bool		no_pmu;
 	bool		ibs;
+	bool		guest;		/* its PEBS has only instructions, at level 3 */
 	bool		stock;		/* has neither exact_only nor a filter for IBS */
 	int		paranoid;
 	unsigned int	max_level;
 } kernel;
 
-static int scripted_open(struct perf_event_attr *attr)
+static int scripted_open(struct perf_event_attr *attr, int nr __maybe_unused)
 {
 	bool cycles = attr->config == PERF_COUNT_HW_CPU_CYCLES;
 
@@ -47,10 +48,13 @@ static int scripted_open(struct perf_event_attr *attr)
 	}
 	if (attr->precise_ip > kernel.max_level || (attr->exact_only && kernel.max_level < 2))
 		return -EOPNOTSUPP;
+	if (kernel.guest)
+		return attr->config == PERF_COUNT_HW_INSTRUCTIONS && attr->precise_ip == 3 ?
+		       0 : -EINVAL;
 	return cycles ? 0 : -EINVAL;
 }
 
-enum { USER_ONLY = 1, EXACT_ONLY = 2, BRANCHES = 4 };
+enum { USER_ONLY = 1, EXACT_ONLY = 2, BRANCHES = 4, INSTRUCTIONS = 8 };
 
 static int test__obstacles(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
@@ -72,6 +76,8 @@ static int test__obstacles(struct test_suite *test __maybe_unused, int subtest _
 		{ { .max_level = 1 }, 2, 0, PRECISE_NOT_THIS_LEVEL },
 		{ { .max_level = 1 }, PRECISE_HIGHEST, EXACT_ONLY, PRECISE_NEVER_EXACT },
 		{ { .max_level = 2 }, PRECISE_HIGHEST, 0, PRECISE_OTHER_OPTIONS },
+		{ { .max_level = 3, .guest = true }, PRECISE_HIGHEST, 0, PRECISE_NOT_THIS_EVENT },
+		{ { .max_level = 3, .guest = true }, 2, INSTRUCTIONS, PRECISE_ONLY_HIGHER },
 		{ { .ibs = true }, 2, BRANCHES, PRECISE_NOT_THIS_EVENT },
 		{ { .ibs = true }, 3, 0, PRECISE_NOT_THIS_LEVEL },
 		{ { .ibs = true }, 3, EXACT_ONLY | USER_ONLY, PRECISE_OTHER_OPTIONS },
@@ -82,11 +88,14 @@ static int test__obstacles(struct test_suite *test __maybe_unused, int subtest _
 		const bool branches = cases[i].flags & BRANCHES;
 		const struct precise_machine machine = {
 			.try_open = scripted_open,
+			.max_precise = cases[i].kernel.max_level,
 			.has_ibs = cases[i].kernel.ibs,
 		};
 		const struct perf_event_attr attr = {
 			.type = PERF_TYPE_HARDWARE,
-			.config = branches ? PERF_COUNT_HW_BRANCH_MISSES : PERF_COUNT_HW_CPU_CYCLES,
+			.config = branches ? PERF_COUNT_HW_BRANCH_MISSES :
+				  cases[i].flags & INSTRUCTIONS ? PERF_COUNT_HW_INSTRUCTIONS :
+				  PERF_COUNT_HW_CPU_CYCLES,
 			.exclude_kernel = !!(cases[i].flags & USER_ONLY),
 			.exact_only = !!(cases[i].flags & EXACT_ONLY),
 		};
@@ -103,6 +112,8 @@ static int test__obstacles(struct test_suite *test __maybe_unused, int subtest _
 		pr_debug("case %zu\n", i);
 		got = precise_machine__diagnose(&machine, &req, &best);
 		TEST_ASSERT_EQUAL("obstacle", got, cases[i].want);
+		TEST_ASSERT_VAL("addresses", precise_machine__lacks_addresses(&machine) ==
+					     kernel.guest);
 		if (got == PRECISE_NOT_THIS_LEVEL)
 			TEST_ASSERT_VAL("best level", best == cases[i].level - 1);
 	}

@@ -39,14 +39,12 @@ static bool evsel__wants_exact_only(struct evsel *evsel)
 static bool evsel__is_never_exact(struct evsel *evsel)
 {
 	const struct perf_pmu *pmu = evsel__find_pmu(evsel);
-	int max_precise;
 
 	if (evsel->precise->source != PRECISE_SOURCE_PEBS)
 		return false;
 	if (evsel->precise->asked == 1)
 		return true;
-	return pmu && perf_pmu__scan_file(pmu, "caps/max_precise", "%d", &max_precise) == 1 &&
-	       max_precise == 1;
+	return pmu && pmu->max_precise == 1;
 }
 
 static int evsel__set_exact_only(struct evsel *evsel, bool by_kernel)

@@ -14,6 +14,7 @@
 #include "debug.h"
 #include "env.h"
 #include "event.h"
+#include "evsel.h"
 #include "perf_regs.h"
 #include "pmi-regs.h"
 #include "record.h"
@@ -80,25 +81,30 @@ int pmi_regs__config(struct record_opts *opts)
 	return 0;
 }
 
+/* The set leaves out the extended registers of the architecture that was recorded. */
+static u64 pmi_regs__mask(struct evsel *evsel)
+{
+	const struct reg_names *names = reg_names__for_arch(perf_env__arch(evsel__env(evsel)));
+	u64 mask = evsel->core.attr.sample_regs_intr;
+
+	return names->first_extended ? mask & (BIT_ULL(names->first_extended) - 1) : mask;
+}
+
 /**
  * pmi_regs__parse - read the field, which is a sample's last
  * @sample: gets the registers, which stay in the record
- * @intr_mask: the event's sample_regs_intr
+ * @evsel: its event
  * @field: where the field starts
  * @end: where the record ends
  *
- * The set leaves out the extended registers. Which those are depends on the
- * architecture, which the parser is not told, but they have the highest ids on
- * all of them. So the field's length says which registers it holds.
- *
  * Return: 0, -EFAULT if the record is too short, or -ENOMEM.
  */
-int pmi_regs__parse(struct perf_sample *sample, u64 intr_mask, const void *field,
+int pmi_regs__parse(struct perf_sample *sample, struct evsel *evsel, const void *field,
 		    const void *end)
 {
 	const u64 *words = field;
 	struct regs_dump *regs;
-	u64 absent = intr_mask;
+	u64 mask;
 
 	if (field + sizeof(u64) > end)
 		return -EFAULT;
@@ -112,9 +118,11 @@ int pmi_regs__parse(struct perf_sample *sample, u64 intr_mask, const void *field
 	if (regs->abi == PERF_SAMPLE_REGS_ABI_NONE)
 		return 0;
 
-	for (size_t n = (end - (const void *)words) / sizeof(u64); n && absent; n--)
-		absent &= absent - 1;
-	regs->mask = intr_mask & ~absent;
+	mask = pmi_regs__mask(evsel);
+	if ((const void *)(words + hweight64(mask)) > end)
+		return -EFAULT;
+
+	regs->mask = mask;
 	regs->regs = (u64 *)words;
 	return 0;
 }

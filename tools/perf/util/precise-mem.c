@@ -13,6 +13,7 @@
 #include "addr_location.h"
 #include "debug.h"
 #include "dso.h"
+#include "env.h"
 #include "event.h"
 #include "evlist.h"
 #include "evsel.h"
@@ -48,18 +49,11 @@ static void print_command(int argc, const char **argv)
 		fputs(" COMMAND", stderr);
 }
 
-/**
- * precise_mem__unavailable - say why no PMU has memory events, and what to do instead
- * @argc: of perf mem record
- * @argv: of perf mem record, from the word "record" on
- *
- * Return: -1.
- */
-int precise_mem__unavailable(int argc, const char **argv)
+/* Says why no PMU has memory events, and what to do instead. */
+static int explain_unavailable(const char *tool, int argc, const char **argv, const char *cause)
 {
 	const struct precise_machine machine = precise_machine__local();
 	enum precise_obstacle obstacle = precise_machine__obstacle(&machine);
-	const char *cause = "this PMU does not sample loads and stores";
 
 	if (obstacle == PRECISE_NO_PERMISSION) {
 		fprintf(stderr, "Error: no memory sampling: no permission to use the PMU.\n");
@@ -75,13 +69,53 @@ int precise_mem__unavailable(int argc, const char **argv)
 		cause = "this PMU has no precise sampling";
 
 	fprintf(stderr, "Error: no memory sampling: %s. Either\n", cause);
-	fputs("         pmuvm -- perf mem record", stderr);
+	fprintf(stderr, "         pmuvm -- perf %s record", tool);
 	print_words(argc - 1, argv + 1);
 	fputs(argc > 1 ? "" : " COMMAND", stderr);
 	fputs("    (emulated)\n         perf record -e page-faults -c1 -d", stderr);
 	print_command(argc - 1, argv + 1);
 	fputs("    (first touches only)\n", stderr);
 	return -1;
+}
+
+/**
+ * precise_mem__check - see that this machine samples memory accesses
+ * @tool: "mem" or "c2c"
+ * @argc: of its record command
+ * @argv: of that, from the word "record" on, and not yet parsed
+ *
+ * Return: 0, or -1 after reporting an error.
+ */
+int precise_mem__check(const char *tool, int argc, const char **argv)
+{
+	const struct precise_machine machine = precise_machine__local();
+
+	precise_conf.mem_record = true;
+
+	if (!perf_mem_events_find_pmu() || perf_pmu__mem_events_init())
+		return explain_unavailable(tool, argc, argv,
+					   "this PMU does not sample loads and stores");
+	if (!strcmp(perf_env__arch(NULL), "x86") && precise_machine__lacks_addresses(&machine))
+		return explain_unavailable(tool, argc, argv, PRECISE_NO_ADDRESSES);
+	return 0;
+}
+
+/**
+ * precise_mem__want_phys_addr - decide on physical addresses, for a tool that can do without
+ *
+ * Return: true if the user may have them; else false, after a note.
+ */
+bool precise_mem__want_phys_addr(void)
+{
+	const struct precise_machine machine = precise_machine__local();
+
+	if (precise_machine__allows_phys_addr(&machine))
+		return true;
+
+	pr_warning("Warning: no permission for physical addresses (perf_event_paranoid is %d).\n",
+		   perf_event_paranoid());
+	pr_warning("         Recording without them; the report will lack each line's node.\n");
+	return false;
 }
 
 /* The default threshold is for hardware that must have one; perf applies only the user's. */
@@ -123,8 +157,6 @@ int precise_mem__parse_ldlat(const struct option *opt __maybe_unused, const char
 bool precise_mem__setup(struct perf_pmu *pmu, bool loads, bool stores)
 {
 	const struct perf_mem_event *both;
-
-	precise_conf.mem_record = true;
 
 	both = perf_pmu__mem_events_ptr(pmu, PERF_MEM_EVENTS__LOAD_STORE);
 	if (!both->tag || both->ldlat || perf_pmu__mem_events_ptr(pmu, PERF_MEM_EVENTS__LOAD)->tag)

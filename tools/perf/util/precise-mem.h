@@ -11,7 +11,8 @@ struct option;
 struct perf_pmu;
 struct perf_sample;
 
-int precise_mem__unavailable(int argc, const char **argv);
+int precise_mem__check(const char *tool, int argc, const char **argv);
+bool precise_mem__want_phys_addr(void);
 int precise_mem__parse_ldlat(const struct option *opt, const char *str, int unset);
 bool precise_mem__setup(struct perf_pmu *pmu, bool loads, bool stores);
 void precise_mem__prepare(struct evlist *evlist);

@@ -4,6 +4,7 @@
  * what was asked for, let the usual fallbacks run, and tell the difference.
  */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <linux/bitops.h>
 #include <linux/kernel.h>
@@ -16,6 +17,7 @@
 #include "perf_regs.h"
 #include "pmu.h"
 #include "pmus.h"
+#include "precise-culprit.h"
 #include "precise-open.h"
 #include "reg-names.h"
 
@@ -90,6 +92,30 @@ static enum precise_obstacle evsel__diagnose(struct evsel *evsel, unsigned int *
 	return precise_machine__diagnose(&machine, &req, best);
 }
 
+/* Looks for what is in the way of @evsel at precise level @level. */
+static struct precise_culprit evsel__find_culprit(struct evsel *evsel, unsigned int level)
+{
+	const struct precise_machine machine = precise_machine__local();
+	struct evsel *leader = evsel__leader(evsel), *pos;
+	struct perf_event_attr *group = calloc(leader->core.nr_members + 1, sizeof(*group));
+	struct precise_culprit culprit = {};
+	int nr = 0;
+
+	if (!group)
+		return culprit;
+
+	for_each_group_evsel(pos, leader) {
+		group[nr++] = pos->core.attr;
+		if (pos == evsel) {
+			group[nr - 1].precise_ip = level;
+			culprit = precise_culprit__find(&machine, group, nr);
+			break;
+		}
+	}
+	free(group);
+	return culprit;
+}
+
 /* A few words, to stand in brackets. */
 static const char *precise_obstacle__reason(enum precise_obstacle obstacle)
 {
@@ -103,6 +129,7 @@ static const char *precise_obstacle__reason(enum precise_obstacle obstacle)
 		return "no precise sampling on this PMU";
 	case PRECISE_NOT_THIS_EVENT:
 	case PRECISE_NOT_THIS_LEVEL:
+	case PRECISE_ONLY_HIGHER:
 		return "no precise sampling of this event";
 	case PRECISE_NO_EXCLUDE:
 		return "this kernel's IBS cannot leave out a privilege level";
@@ -116,6 +143,17 @@ static const char *precise_obstacle__reason(enum precise_obstacle obstacle)
 	default:
 		return "refused by the kernel";
 	}
+}
+
+static const char *other_events_advice(void)
+{
+	const struct precise_machine machine = precise_machine__local();
+
+	if (machine.has_ibs)
+		return "IBS samples only cycles (cycles:p) and micro-ops (r0c1:p).";
+	if (precise_machine__samples_instructions(&machine))
+		return "This PMU samples some events precisely, such as -e instructions:P.";
+	return "Leave out the 'p' modifier, or see 'perf list' for a precise event.";
 }
 
 /**
@@ -144,6 +182,11 @@ int precise_obstacle__explain(enum precise_obstacle obstacle, const char *name,
 				 "%s: no precise sampling above level %u here.\n"
 				 "Use :%.*s, or :P for the highest level that there is.",
 				 name, best, (int)best, "ppp");
+	case PRECISE_ONLY_HIGHER:
+		return scnprintf(msg, size,
+				 "%s: this event is precise only at level %u here.\n"
+				 "Use :%.*s, or :P for the highest level that there is.",
+				 name, best, (int)best, "ppp");
 	case PRECISE_NO_PMU:
 		if (precise_machine__is_virtual()) {
 			cause = " is not supported: this virtual machine has no PMU";
@@ -161,9 +204,7 @@ int precise_obstacle__explain(enum precise_obstacle obstacle, const char *name,
 		break;
 	case PRECISE_NOT_THIS_EVENT:
 		cause = ": no precise sampling of this event";
-		advice = precise_machine__local().has_ibs ?
-			 "IBS samples only cycles (cycles:p) and micro-ops (r0c1:p)." :
-			 "Leave out the 'p' modifier, or see 'perf list' for a precise event.";
+		advice = other_events_advice();
 		break;
 	case PRECISE_NO_EXCLUDE:
 		cause = ": no precise sampling of only user space or only the kernel";
@@ -262,6 +303,17 @@ static const char *evsel__asked_name(struct evsel *evsel)
 	return evsel->precise->asked_name[0] ? evsel->precise->asked_name : evsel__name(evsel);
 }
 
+static int evsel__explain_culprit(struct evsel *evsel, const struct precise_culprit *culprit,
+				  char *msg, size_t size)
+{
+	struct evsel *companion = evsel__leader(evsel);
+
+	for (int i = 0; culprit->kind == CULPRIT_COMPANION && i < culprit->companion; i++)
+		companion = evsel__next(companion);
+	return precise_culprit__explain(culprit, evsel__asked_name(evsel),
+					evsel__asked_name(companion), msg, size);
+}
+
 /* Would a sample that is not precise be worse than none? */
 static bool must_be_precise(const struct precise_info *info)
 {
@@ -348,12 +400,21 @@ void precise_open__strerror(struct evsel *evsel, struct target *target, int err,
 	int len;
 
 	if (denied || err == ENOENT || err == ENXIO || err == ENODEV || err == EINVAL ||
-	    err == EOPNOTSUPP)
+	    err == EOPNOTSUPP || err == EOVERFLOW) {
 		obstacle = evsel__diagnose(evsel, &best);
 
-	/* The usual message names the option at fault. */
-	if (obstacle == PRECISE_OTHER_OPTIONS)
-		obstacle = PRECISE_UNEXPLAINED;
+		if (obstacle == PRECISE_OTHER_OPTIONS || obstacle == PRECISE_UNEXPLAINED) {
+			/* :P was last refused at level 0, and has been put back to 3. */
+			unsigned int level = evsel->precise_max ? 0 : evsel->core.attr.precise_ip;
+			struct precise_culprit culprit = evsel__find_culprit(evsel, level);
+
+			if (evsel__explain_culprit(evsel, &culprit, msg, size))
+				return;
+			/* The usual message knows of further options. */
+			obstacle = PRECISE_UNEXPLAINED;
+		}
+	}
+
 	if (obstacle == PRECISE_UNEXPLAINED && denied && precise_info__wanted(evsel->precise))
 		obstacle = PRECISE_NO_PERMISSION;
 
@@ -367,10 +428,32 @@ void precise_open__strerror(struct evsel *evsel, struct target *target, int err,
 	evsel__open_strerror(evsel, target, err, msg + len, size - len);
 }
 
+/* perf mem and perf c2c have refused such a machine already; this is for perf record -d. */
+static int evsel__check_addresses(struct evsel *evsel)
+{
+	struct precise_machine machine;
+
+	if (evsel->precise->source != PRECISE_SOURCE_PEBS ||
+	    !(evsel->core.attr.sample_type & PERF_SAMPLE_ADDR))
+		return 0;
+
+	machine = precise_machine__local();
+	if (!precise_machine__lacks_addresses(&machine))
+		return 0;
+
+	if (precise_conf.strict) {
+		ui__error("%s: %s.\nLeave out -d.\n", evsel__name(evsel), PRECISE_NO_ADDRESSES);
+		return -EOPNOTSUPP;
+	}
+	pr_warning("Warning: %s: %s.\n", evsel__name(evsel), PRECISE_NO_ADDRESSES);
+	return 0;
+}
+
 static int evsel__check_precision(struct evsel *evsel)
 {
 	struct precise_info *info = evsel->precise;
 	const char *name = evsel__asked_name(evsel);
+	struct precise_culprit culprit = {};
 	enum precise_obstacle obstacle;
 	unsigned int best = 0;
 	char msg[BUFSIZ];
@@ -395,17 +478,25 @@ static int evsel__check_precision(struct evsel *evsel)
 	else if (!evsel->core.attr.precise_ip && !evsel__on_ibs_pmu(evsel))
 		obstacle = evsel__diagnose(evsel, &best);
 	else
-		return 0;
+		return evsel__check_addresses(evsel);
+
+	if (obstacle == PRECISE_OTHER_OPTIONS)
+		culprit = evsel__find_culprit(evsel, best);
 
 	if (must_be_precise(info)) {
-		if (!precise_obstacle__explain(obstacle, name, best, msg, sizeof(msg)))
+		if (!evsel__explain_culprit(evsel, &culprit, msg, sizeof(msg)) &&
+		    !precise_obstacle__explain(obstacle, name, best, msg, sizeof(msg)))
 			scnprintf(msg, sizeof(msg), "%s: no precise sampling of this event.", name);
 		ui__error("%s\n", msg);
 		return -EOPNOTSUPP;
 	}
 
 	strlcpy(info->shortfall, precise_obstacle__reason(obstacle), sizeof(info->shortfall));
+	if (culprit.kind)
+		precise_culprit__reason(&culprit, info->shortfall, sizeof(info->shortfall));
 	pr_warning("Warning: %s is not precise (%s).\n", name, info->shortfall);
+	if (obstacle == PRECISE_NOT_THIS_EVENT)
+		pr_warning("         %s\n", other_events_advice());
 	pr_warning("         Recording it all the same; --strict-precise would refuse.\n");
 	return 0;
 }

@@ -9,23 +9,40 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <linux/kernel.h>
 #include <linux/string.h>
 #include "perf-sys.h"
+#include "pmu.h"
 #include "pmus.h"
 #include "precise-info.h"
 #include "precise-probe.h"
 
-/* Long enough for every PMU's lower limit, and a multiple of 16 for IBS. */
-#define PROBE_PERIOD	0x100000
-
-static int local_try_open(struct perf_event_attr *attr)
+static int open_group(struct perf_event_attr *attrs, int nr, int leader)
 {
-	int fd = sys_perf_event_open(attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	int fd = sys_perf_event_open(attrs, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
+	int err = 0;
 
 	if (fd < 0)
 		return -errno;
+	if (nr > 1)
+		err = open_group(attrs + 1, nr - 1, leader < 0 ? fd : leader);
 	close(fd);
-	return 0;
+	return err;
+}
+
+static int local_try_open(struct perf_event_attr *attrs, int nr)
+{
+	return open_group(attrs, nr, -1);
+}
+
+static int local_max_precise(void)
+{
+	struct perf_pmu *pmu = NULL;
+	int level = -1;
+
+	while ((pmu = perf_pmus__scan_core(pmu)))
+		level = max(level, pmu->max_precise);
+	return level;
 }
 
 /**
@@ -37,6 +54,7 @@ struct precise_machine precise_machine__local(void)
 {
 	return (struct precise_machine) {
 		.try_open = local_try_open,
+		.max_precise = local_max_precise(),
 		.has_ibs = perf_pmus__find("ibs_op"),
 	};
 }
@@ -97,7 +115,7 @@ bool precise_machine__knows_exact_only(const struct precise_machine *machine)
 	struct perf_event_attr attr = plain_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 
 	attr.exact_only = 1;
-	return machine->try_open(&attr) != -EINVAL;
+	return machine->try_open(&attr, 1) != -EINVAL;
 }
 
 /**
@@ -110,7 +128,7 @@ bool precise_machine__knows_exact_only(const struct precise_machine *machine)
 enum precise_obstacle precise_machine__obstacle(const struct precise_machine *machine)
 {
 	struct perf_event_attr attr = plain_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
-	int err = machine->try_open(&attr);
+	int err = machine->try_open(&attr, 1);
 
 	if (denied(err))
 		return PRECISE_NO_PERMISSION;
@@ -121,14 +139,23 @@ enum precise_obstacle precise_machine__obstacle(const struct precise_machine *ma
 	if (err)
 		return PRECISE_UNEXPLAINED;
 
-	attr.sample_period = PROBE_PERIOD;
+	/* One event that is refused proves nothing: a KVM guest's PEBS has no cycles. */
+	if (machine->max_precise > 0)
+		return PRECISE_UNEXPLAINED;
+
+	attr.sample_period = PRECISE_PROBE_PERIOD;
 	attr.precise_ip = 1;
-	return machine->try_open(&attr) ? PRECISE_NO_SAMPLING : PRECISE_UNEXPLAINED;
+	return machine->try_open(&attr, 1) ? PRECISE_NO_SAMPLING : PRECISE_UNEXPLAINED;
 }
 
-/* The event itself, without the options that perf record adds to it. */
-static int try_bare(const struct precise_machine *machine, const struct perf_event_attr *full,
-		    unsigned int level, bool exact_only)
+/**
+ * precise_probe__bare - an event without the options that perf record adds to it
+ * @full: the event
+ * @level: the precise level to give it
+ *
+ * Return: the bare event.
+ */
+struct perf_event_attr precise_probe__bare(const struct perf_event_attr *full, unsigned int level)
 {
 	struct perf_event_attr attr = plain_event(full->type, full->config);
 
@@ -136,17 +163,91 @@ static int try_bare(const struct precise_machine *machine, const struct perf_eve
 	attr.config2 = full->config2;
 	attr.exclude_user = full->exclude_user;
 	attr.exclude_kernel = full->exclude_kernel;
-	attr.sample_period = PROBE_PERIOD;
+	attr.sample_period = PRECISE_PROBE_PERIOD;
 	attr.precise_ip = level;
+	return attr;
+}
+
+static int try_bare(const struct precise_machine *machine, const struct perf_event_attr *full,
+		    unsigned int level, bool exact_only)
+{
+	struct perf_event_attr attr = precise_probe__bare(full, level);
+
 	attr.exact_only = exact_only;
-	return machine->try_open(&attr);
+	return machine->try_open(&attr, 1);
+}
+
+/* Returns the highest level from @top down at which the bare event opens, or 0. */
+static unsigned int best_level(const struct precise_machine *machine,
+			       const struct perf_event_attr *full, unsigned int top,
+			       bool exact_only)
+{
+	while (top && try_bare(machine, full, top, exact_only))
+		top--;
+	return top;
+}
+
+static bool samples_precisely(const struct precise_machine *machine, u64 hardware_event)
+{
+	struct perf_event_attr attr = plain_event(PERF_TYPE_HARDWARE, hardware_event);
+
+	return best_level(machine, &attr, 3, /*exact_only=*/false);
+}
+
+/**
+ * precise_machine__samples_instructions - is instructions:P precise?
+ * @machine: the machine
+ *
+ * Return: true if so. It is the nearest thing to cycles on a PMU that is choosy.
+ */
+bool precise_machine__samples_instructions(const struct precise_machine *machine)
+{
+	return samples_precisely(machine, PERF_COUNT_HW_INSTRUCTIONS);
+}
+
+/**
+ * precise_machine__lacks_addresses - does its PEBS record only an ip and a time?
+ * @machine: an x86 machine
+ *
+ * That is so in a KVM guest, from which the "baseline" feature of Ice Lake and later
+ * is hidden. The memory events open all the same, and every address reads 0. No
+ * kernel tells of the feature, but it is also what lets those CPUs sample any event.
+ * Every earlier CPU that has level 3 has a precise stand-in for cycles. So PEBS that
+ * has level 3, and can count cycles but not sample them, is PEBS without it.
+ *
+ * Return: true if it has PEBS, and that has no data addresses.
+ */
+bool precise_machine__lacks_addresses(const struct precise_machine *machine)
+{
+	struct perf_event_attr cycles = plain_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+
+	return !machine->has_ibs && machine->max_precise == 3 &&
+	       !samples_precisely(machine, PERF_COUNT_HW_CPU_CYCLES) &&
+	       !machine->try_open(&cycles, 1);
+}
+
+/**
+ * precise_machine__allows_phys_addr - may this user sample physical addresses?
+ * @machine: the machine
+ *
+ * Return: false if they alone are what the user has no permission for.
+ */
+bool precise_machine__allows_phys_addr(const struct precise_machine *machine)
+{
+	struct perf_event_attr attr = plain_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+
+	if (machine->try_open(&attr, 1))
+		return true;
+	attr.sample_type = PERF_SAMPLE_PHYS_ADDR;
+	return !denied(machine->try_open(&attr, 1));
 }
 
 /**
  * precise_machine__diagnose - find out why an event is not what was asked for
  * @machine: the machine
  * @req: the event
- * @best: set to the highest level that the event has, up to the one asked for
+ * @best: set to the highest level that the event has, up to the one asked for if it
+ *	has one there
  *
  * Return: the obstacle.
  */
@@ -180,13 +281,12 @@ enum precise_obstacle precise_machine__diagnose(const struct precise_machine *ma
 		return denied(err) ? PRECISE_NO_PERMISSION : PRECISE_UNEXPLAINED;
 
 	/* IBS has a level 3 only together with exact_only. */
-	for (*best = top; *best; (*best)--) {
-		if (!try_bare(machine, attr, *best, req->ibs && attr->exact_only))
-			break;
+	*best = best_level(machine, attr, top, req->ibs && attr->exact_only);
+	if (top && !*best) {
+		/* Some events are precise only on the counter that level 3 gets them. */
+		*best = best_level(machine, attr, 3, /*exact_only=*/false);
+		return *best ? PRECISE_ONLY_HIGHER : PRECISE_NOT_THIS_EVENT;
 	}
-
-	if (top && !*best)
-		return PRECISE_NOT_THIS_EVENT;
 	if (*best < top && req->level != PRECISE_HIGHEST)
 		return PRECISE_NOT_THIS_LEVEL;
 	if (attr->exact_only && try_bare(machine, attr, *best, true))

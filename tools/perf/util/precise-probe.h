@@ -7,6 +7,11 @@
 
 struct perf_event_attr;
 
+/* Long enough for every PMU's lower limit, and a multiple of 16 for IBS. */
+#define PRECISE_PROBE_PERIOD	0x100000
+
+#define PRECISE_NO_ADDRESSES	"PEBS records no data addresses here, as in any KVM guest"
+
 /* What stands between an event and the precision that was asked of it. */
 enum precise_obstacle {
 	PRECISE_UNEXPLAINED,	/* nothing to do with precision */
@@ -19,15 +24,19 @@ enum precise_obstacle {
 	PRECISE_NEVER_EXACT,
 	PRECISE_OTHER_OPTIONS,	/* it is precise without the rest of the request */
 	PRECISE_SOFTWARE,
+	PRECISE_ONLY_HIGHER,	/* the event is precise, but only at a higher level */
 };
 
 /**
  * struct precise_machine - the kernel and the PMU to ask
- * @try_open: opens and closes an event; returns 0 or a negative errno
+ * @try_open: opens @nr events as a group on the caller, and closes them; returns 0,
+ *	or the first refusal as a negative errno
+ * @max_precise: the highest level of any core PMU's caps/max_precise; -1 if none tells
  * @has_ibs: precise core events go to IBS
  */
 struct precise_machine {
-	int	(*try_open)(struct perf_event_attr *attr);
+	int	(*try_open)(struct perf_event_attr *attrs, int nr);
+	int	max_precise;
 	bool	has_ibs;
 };
 
@@ -46,6 +55,10 @@ struct precise_request {
 };
 
 struct precise_machine precise_machine__local(void);
+struct perf_event_attr precise_probe__bare(const struct perf_event_attr *full, unsigned int level);
+bool precise_machine__allows_phys_addr(const struct precise_machine *machine);
+bool precise_machine__samples_instructions(const struct precise_machine *machine);
+bool precise_machine__lacks_addresses(const struct precise_machine *machine);
 bool precise_machine__knows_exact_only(const struct precise_machine *machine);
 enum precise_obstacle precise_machine__obstacle(const struct precise_machine *machine);
 enum precise_obstacle precise_machine__diagnose(const struct precise_machine *machine,

@@ -15,6 +15,8 @@ try() {
 }
 
 test_no_pmu() {
+	local tool
+
 	try -e cycles:pp 2>log
 	expect "the timer stands in" 0 $?
 	expect_text "with a warning" \
@@ -33,6 +35,13 @@ test_no_pmu() {
 	refused "mem record" "^Error: no memory sampling: this virtual machine has no PMU" \
 		perf mem record ./prog 1
 	expect_text "and what to run" "perf record -e page-faults -c1 -d ./prog 1 " err
+	refused "c2c record" "pmuvm -- perf c2c record -u ./prog" perf c2c record -u ./prog
+	refused "mem record -p PID" "pmuvm -- perf mem record --pid 1 " perf mem record -p 1
+
+	for tool in mem c2c; do
+		perf $tool record -c 100 -h >out 2>&1
+		expect_text "$tool record -h needs no PMU" "Usage: perf $tool record" out
+	done
 }
 
 test_no_precise_sampling() {
