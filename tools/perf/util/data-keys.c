@@ -11,6 +11,7 @@
 #include "alloc-site.h"
 #include "data-addr.h"
 #include "data-keys.h"
+#include "data-lasting.h"
 #include "data-object.h"
 #include "data-process.h"
 #include "debug.h"
@@ -143,6 +144,14 @@ static int format_object(const struct sample_column *col __maybe_unused,
 	}
 }
 
+static int format_lasting_object(const struct sample_column *col, const struct sample_value *v,
+				 char *bf, size_t size)
+{
+	const struct data_object object = { v->kind, v->ptr, v->num };
+
+	return data_object__lasting_name(&object, bf, size) ?: format_object(col, v, bf, size);
+}
+
 static struct sample_key var_daddr = {
 	.name		= "var_daddr",
 	.header		= "Data Variable",
@@ -153,6 +162,7 @@ static struct sample_key var_daddr = {
 	.value		= object_value,
 	.cmp		= object_cmp,
 	.format		= format_object,
+	.format_lasting	= format_lasting_object,
 };
 
 SAMPLE_KEY(var_daddr);
@@ -198,6 +208,14 @@ static int format_site(const struct sample_column *col, const struct sample_valu
 	if (alloc_site__srcline(site))
 		return scnprintf(bf, size, "%s (%s)", site->name, alloc_site__srcline(site));
 	return scnprintf(bf, size, "%s", site->name);
+}
+
+static int format_lasting_site(const struct sample_column *col, const struct sample_value *v,
+			       char *bf, size_t size)
+{
+	if (v->kind == DATA_BLOCK)
+		return alloc_site__lasting_name(v->ptr, bf, size);
+	return format_site(col, v, bf, size);
 }
 
 static int format_blocks(const struct sample_column *col __maybe_unused,
@@ -253,11 +271,12 @@ static struct sample_key alloc_site = {
 	.value		= site_value,
 	.cmp		= object_cmp,
 	.format		= format_site,
+	.format_lasting	= format_lasting_site,
 };
 
 SAMPLE_KEY(alloc_site);
 
-/* perf report */
+/* perf report and perf diff */
 
 enum {
 	KEY_SYM		= BIT(0),
@@ -268,6 +287,7 @@ enum {
 	KEY_PAGE_SIZE	= BIT(5),
 	KEY_VAR		= BIT(6),
 	KEY_SITE	= BIT(7),
+	KEY_ADDRESS	= BIT(8),	/* any with a row for each address */
 };
 
 /* A shorter abbreviation than @shortest stands for some other key. */
@@ -277,11 +297,11 @@ static const struct {
 	unsigned int	flags;
 } report_keys[] = {
 	{ "symbol",		2, KEY_SYM },
-	{ "symbol_daddr",	8, KEY_MEMORY | KEY_DATA_SYM },
-	{ "symbol_iaddr",	8, KEY_MEMORY | KEY_SYM },
+	{ "symbol_daddr",	8, KEY_MEMORY | KEY_DATA_SYM | KEY_ADDRESS },
+	{ "symbol_iaddr",	8, KEY_MEMORY | KEY_SYM | KEY_ADDRESS },
 	{ "dso_daddr",		5, KEY_MEMORY | KEY_DATA_DSO },
-	{ "dcacheline",		2, KEY_MEMORY | KEY_DATA_DSO },
-	{ "phys_daddr",		2, KEY_MEMORY | KEY_PHYS },
+	{ "dcacheline",		2, KEY_MEMORY | KEY_DATA_DSO | KEY_ADDRESS },
+	{ "phys_daddr",		2, KEY_MEMORY | KEY_PHYS | KEY_ADDRESS },
 	{ "data_page_size",	2, KEY_MEMORY | KEY_PAGE_SIZE },
 	{ "locked",		4, KEY_MEMORY },
 	{ "tlb",		2, KEY_MEMORY },
@@ -349,6 +369,18 @@ bool data_keys__setup_report(bool *mem_mode)
 	precise_mem__report_on_data(keys & (KEY_DATA_SYM | KEY_DATA_DSO | KEY_PHYS | KEY_VAR |
 					    KEY_SITE));
 	return *mem_mode;
+}
+
+/* Sets *@mem_keys if a key is about data. Return: 0, or -EINVAL after reporting an error. */
+int data_keys__setup_diff(bool *mem_keys)
+{
+	if (keys_in(sort_order) & KEY_ADDRESS) {
+		pr_err("Addresses differ from run to run, so perf diff cannot pair rows by them.\n");
+		pr_err("Sort by var_daddr or alloc_site for data, and by symbol for code.\n");
+		return -EINVAL;
+	}
+	data_keys__setup_report(mem_keys);
+	return 0;
 }
 
 static bool address_is_unresolved(const struct perf_sample *sample, struct thread *thread)

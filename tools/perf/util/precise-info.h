@@ -95,6 +95,8 @@ struct precise_seen {
  * @drop_inexact: the kernel cannot see to @exact_only, so perf does
  * @mem_ops: as in struct precise_conf, if it applies to this event
  * @mem_latency: likewise
+ * @cost_rule: how mem_cost__of() treats its samples; 0 until the first
+ * @costs_latency: one of them has cost its latency, so the sums of a view are cycles
  * @has_ledger: the kernel told @regs, @blockers and its part of @tally
  * @regs: the registers that the hardware captures
  * @blockers: what keeps it from batching, as bits that index precise_blockers[]
@@ -118,6 +120,8 @@ struct precise_info {
 	bool			drop_inexact;
 	u64			mem_ops;
 	u64			mem_latency;
+	unsigned int		cost_rule;
+	bool			costs_latency;
 
 	bool			has_ledger;
 	u64			regs;

@@ -21,6 +21,8 @@
 #include "hist.h"
 #include "sample-key.h"
 #include "session.h"
+#include "sort.h"
+#include "strlist.h"
 #include "symbol_conf.h"
 
 #define FIRST_SCRIPT_BIT	(64 - SAMPLE_KEYS_MAX)
@@ -45,10 +47,16 @@ static bool takes_arg(const struct sample_key *key)
 	return key->name && strchr(key->name, ':');
 }
 
+static bool goes_by_text(const struct sample_key *key)
+{
+	return key->format_lasting && sort__mode == SORT_MODE__DIFF;
+}
+
 static void column__exit(struct sample_column *col)
 {
 	free(col->arg);
 	free(col->priv);
+	strlist__delete(col->texts);
 	memset(col, 0, sizeof(*col));
 }
 
@@ -74,6 +82,14 @@ static int column__findnew(const struct sample_key *key, const char *arg)
 	if (!col->arg)
 		return -ENOMEM;
 	scnprintf(col->header, sizeof(col->header), "%s", key->header ?: "");
+
+	if (goes_by_text(key)) {
+		col->texts = strlist__new(NULL, NULL);
+		if (!col->texts) {
+			column__exit(col);
+			return -ENOMEM;
+		}
+	}
 
 	if (key->parse && key->parse(col)) {
 		column__exit(col);
@@ -126,6 +142,24 @@ int sample_keys__error(void)
 	return check_error;
 }
 
+/* The text outlives the session, and is the same for the same thing in another. */
+static void replace_by_text(struct sample_column *col, struct sample_value *v)
+{
+	char text[MAX_VALUE_LEN];
+	struct str_node *node;
+
+	col->key->format_lasting(col, v, text, sizeof(text));
+	node = strlist__find(col->texts, text);
+	if (!node && !strlist__add(col->texts, text))
+		node = strlist__find(col->texts, text);
+	*v = (struct sample_value) { .ptr = node ? node->s : "[out of memory]" };
+}
+
+static int text_cmp(const struct sample_value *a, const struct sample_value *b)
+{
+	return strcmp(a->ptr, b->ptr);
+}
+
 /**
  * sample_keys__values - work out every column's value for a new hist entry
  * @he: the entry, with its thread, hists and mem_info
@@ -156,6 +190,8 @@ struct sample_value *sample_keys__values(struct hist_entry *he, struct perf_samp
 	for (int i = 0; i < nr_columns; i++) {
 		if (columns[i].key->value)
 			columns[i].key->value(&columns[i], &ctx, &values[i]);
+		if (columns[i].texts)
+			replace_by_text(&columns[i], &values[i]);
 		/*
 		 * A row is shown or hidden as a whole, so under "-S f -s KEY" the
 		 * samples of other functions must not join those of f. A hierarchy
@@ -178,6 +214,8 @@ static int fmt__format(struct perf_hpp_fmt *fmt, struct hist_entry *he, char *bf
 	struct sample_column *col = &columns[fmt->idx];
 
 	bf[0] = '\0';
+	if (he->key_values && col->texts)
+		return scnprintf(bf, size, "%s", (const char *)he->key_values[fmt->idx].ptr);
 	return he->key_values ? col->key->format(col, &he->key_values[fmt->idx], bf, size) : 0;
 }
 
@@ -243,7 +281,8 @@ int sample_value__cmp_signed(const struct sample_value *a, const struct sample_v
 /* hist.c puts the greater entry first, so swap the two for a rising order. */
 static int64_t fmt__cmp(struct perf_hpp_fmt *fmt, struct hist_entry *a, struct hist_entry *b)
 {
-	const struct sample_key *key = columns[fmt->idx].key;
+	const struct sample_column *col = &columns[fmt->idx];
+	typeof(col->key->cmp) cmp = col->texts ? text_cmp : col->key->cmp;
 	const struct sample_value *left, *right;
 
 	if (!a->key_values || !b->key_values)
@@ -251,7 +290,7 @@ static int64_t fmt__cmp(struct perf_hpp_fmt *fmt, struct hist_entry *a, struct h
 
 	left = &a->key_values[fmt->idx];
 	right = &b->key_values[fmt->idx];
-	return (key->cmp ?: sample_value__cmp)(right, left) ?: right->filtered - left->filtered;
+	return (cmp ?: sample_value__cmp)(right, left) ?: right->filtered - left->filtered;
 }
 
 bool perf_hpp__is_sample_key(const struct perf_hpp_fmt *fmt)
@@ -338,7 +377,7 @@ static int list__add_key(struct perf_hpp_list *list, const char *tok, bool by_pr
 	if (!key || list != &perf_hpp_list)
 		return -ESRCH;
 
-	for (; key; key = key->next) {
+	for (; key; key = goes_by_text(key) ? NULL : key->next) {
 		int column = column__findnew(key, colon ? colon + 1 : "");
 		struct perf_hpp_fmt *fmt;
 

@@ -17,6 +17,7 @@ struct perf_hpp_list;
 struct perf_sample;
 struct record_opts;
 struct sample_column;
+struct strlist;
 struct thread;
 
 /* How many sample keys one command can use, and how many can be defined. */
@@ -70,6 +71,8 @@ struct sample_value {
  * @value: fills in a zeroed value
  * @cmp: optional; like strcmp(). By default @kind, @num and @num2 are compared
  * @format: like scnprintf(), without padding
+ * @format_lasting: optional; like @format, but leaves out whatever another run
+ *	or build would change. perf diff pairs rows by this text, and drops @next
  * @fprintf: optional; prints the script field, in place of @value and @format
  * @node: private
  *
@@ -90,6 +93,8 @@ struct sample_key {
 	int	(*cmp)(const struct sample_value *a, const struct sample_value *b);
 	int	(*format)(const struct sample_column *col, const struct sample_value *v,
 			  char *bf, size_t size);
+	int	(*format_lasting)(const struct sample_column *col, const struct sample_value *v,
+				  char *bf, size_t size);
 	void	(*fprintf)(const struct sample_ctx *ctx, FILE *fp);
 
 	struct list_head	node;
@@ -102,6 +107,7 @@ struct sample_key {
  * @header: the title, which the key may rewrite in its @parse or @check
  * @priv: the key's own; passed to free() with the column
  * @width: of the widest value so far
+ * @texts: in perf diff, what the key's @format_lasting has made; values point to these
  */
 struct sample_column {
 	const struct sample_key	*key;
@@ -109,6 +115,7 @@ struct sample_column {
 	char			header[48];
 	void			*priv;
 	int			width;
+	struct strlist		*texts;
 };
 
 /* The default @cmp, and the same for a signed @num. */

@@ -69,7 +69,7 @@ test_no_permission() {
 
 	refused --strict-precise "cycles:pp: no permission" try -e cycles:pp --strict-precise
 	refused :k "cycles:kpp: no permission" try -e cycles:kpp
-	refused "mem record -a" "ibs_op//: no permission" perf mem record -a true
+	refused "mem record -a" "ibs_op/cnt_ctl=1/: no permission" perf mem record -a true
 	expect_text "and how to get it" "adjusting /proc/sys/kernel/perf_event_paranoid" err
 }
 

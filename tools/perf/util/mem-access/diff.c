@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * perf diff on memory recordings.
+ *
+ * Shares cannot show that a program got faster: if one loop has all the
+ * latency, it still has all of it when it is ten times as fast. So such
+ * recordings are compared by their costs, which must then mean the same in each.
+ */
+#include <errno.h>
+#include <string.h>
+#include <linux/kernel.h>
+
+#include "../data.h"
+#include "../debug.h"
+#include "../evlist.h"
+#include "../evsel.h"
+#include "../hist.h"
+#include "../session.h"
+#include "../units.h"
+#include "cost.h"
+#include "diff.h"
+
+/**
+ * mem_diff__is_memory_recording - might perf mem have recorded this?
+ * @session: the file, of which only the header need have been read
+ *
+ * Return: true if one of its events samples memory accesses.
+ */
+bool mem_diff__is_memory_recording(struct perf_session *session)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(session->evlist, evsel) {
+		if (evsel__samples_memory(evsel))
+			return true;
+	}
+	return false;
+}
+
+/**
+ * mem_diff__check_keys - see that a file can be sorted by the memory keys
+ * @session: the file
+ *
+ * Return: 0, or -ENODATA after reporting an error.
+ */
+int mem_diff__check_keys(struct perf_session *session)
+{
+	/* A pipe's events are not known yet. */
+	if (evlist__empty(session->evlist) ||
+	    evlist__combined_sample_type(session->evlist) & PERF_SAMPLE_DATA_SRC)
+		return 0;
+
+	pr_err("%s has no data addresses to sort by.\n", session->data->path);
+	pr_err("Record with perf mem record, or with perf record -d.\n");
+	return -ENODATA;
+}
+
+/**
+ * mem_diff__format_cost - print a cost with no more digits than sampling can know
+ * @cost: the cost
+ * @buf: where to
+ * @size: of @buf
+ *
+ * Return: as scnprintf().
+ */
+int mem_diff__format_cost(u64 cost, char *buf, size_t size)
+{
+	char unit;
+	double value = convert_unit_double(cost, &unit);
+
+	if (unit == ' ')
+		return scnprintf(buf, size, "%.0f", value);
+	return scnprintf(buf, size, "%.1f%c", value, unit);
+}
+
+static u64 total_cost(struct evsel *evsel)
+{
+	return hists__total_period(evsel__hists(evsel));
+}
+
+/**
+ * mem_diff__fprintf_total - say how an event's whole cost has changed
+ * @base: the event in the baseline, its samples read
+ * @other: the same event in another file, or NULL if that has none
+ * @path: that file's name
+ * @fp: where to
+ */
+void mem_diff__fprintf_total(struct evsel *base, struct evsel *other, const char *path, FILE *fp)
+{
+	char meaning[2][MEM_COST_TEXT_MAX], cost[2][16];
+	double before = total_cost(base), after;
+
+	if (!other) {
+		fprintf(fp, "# Warning: %s does not have this event. Record both alike.\n", path);
+		return;
+	}
+
+	after = total_cost(other);
+	mem_diff__format_cost(before, cost[0], sizeof(cost[0]));
+	mem_diff__format_cost(after, cost[1], sizeof(cost[1]));
+	mem_cost__describe(before ? base : other, meaning[0]);
+	mem_cost__describe(after ? other : base, meaning[1]);
+
+	fprintf(fp, "# Cost : %s\n# Total: %s before, %s in %s", meaning[0], cost[0], cost[1], path);
+	if (before && after)
+		fprintf(fp, ": %+.1f%%, %.2f times %s", 100 * (after - before) / before,
+			max(before, after) / min(before, after), after > before ? "more" : "less");
+	fputc('\n', fp);
+
+	if (before && after && strcmp(meaning[0], meaning[1]))
+		fprintf(fp, "# Warning: the costs do not compare. In %s they are\n#   %s.\n",
+			path, meaning[1]);
+}

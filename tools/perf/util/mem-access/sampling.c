@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What to sample, so that the samples' costs add up to the latency of all
+ * loads: every load must have the same chance, and there must be enough
+ * samples to meet the few slow ones among them.
+ */
+#include <string.h>
+#include <api/fs/fs.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <perf/cpumap.h>
+
+#include "../callchain.h"
+#include "../cpumap.h"
+#include "../evlist.h"
+#include "../evsel.h"
+#include "../mem-events.h"
+#include "../pmu.h"
+#include "../precise-info.h"
+#include "../record.h"
+#include "cost.h"
+#include "sampling.h"
+
+/* Samples a second, for each event: on one CPU, and on all that the machine has. */
+#define MAX_CPU_RATE		100000
+#define MAX_MACHINE_RATE	400000
+
+/*
+ * Frequency mode overshoots when a program speeds up, and must not be throttled
+ * then. The limit starts at 100,000, so this is what decides on a small machine;
+ * the kernel lowers it where samples prove to be expensive.
+ */
+#define KERNEL_LIMIT_SHARE	4
+
+/**
+ * mem_sampling__choose_events - make perf mem's events pick among all loads alike
+ * @pmu: the one with memory events
+ *
+ * Call this before the options are parsed, so that --ldlat has the last word.
+ */
+void mem_sampling__choose_events(struct perf_pmu *pmu)
+{
+	/* A threshold hides the loads that hit L1 or L2, however many they are. */
+	if (pmu->is_core)
+		perf_mem_events__loads_ldlat = MEM_COST_ALL_LOADS;
+
+	/*
+	 * When it counts cycles, IBS favours the ops around a stall, by an
+	 * amount that no sample tells. When it counts ops, it favours none.
+	 */
+	if (!strcmp(pmu->name, "ibs_op") && perf_pmu__has_format(pmu, "cnt_ctl"))
+		perf_pmu__mem_events_ptr(pmu, PERF_MEM_EVENTS__LOAD_STORE)->name = "%s/cnt_ctl=1/";
+}
+
+static bool evsel__is_ibs_op(const struct evsel *evsel)
+{
+	return evsel->pmu && !strcmp(evsel->pmu->name, "ibs_op");
+}
+
+static void request_latency(struct evsel *evsel)
+{
+	evsel__set_sample_bit(evsel, DATA_SRC);
+	arch_evsel__set_sample_weight(evsel);
+
+	/* Only the raw registers tell how long a load waited for the TLB. */
+	if (evsel__is_ibs_op(evsel))
+		evsel__set_sample_bit(evsel, RAW);
+}
+
+/*
+ * One load in fifty can have half of the latency, and on IBS most samples are
+ * not loads at all. At perf record's usual rate, such loads would get a few
+ * dozen samples a second.
+ */
+static unsigned int default_rate(unsigned int usual)
+{
+	int rate = min(MAX_CPU_RATE, MAX_MACHINE_RATE / perf_cpu_map__nr(cpu_map__online()));
+	int limit;
+
+	/* A copy of the stack makes a sample a hundred times as large. */
+	if (callchain_param.enabled && callchain_param.record_mode == CALLCHAIN_DWARF)
+		return usual;
+
+	if (!sysctl__read_int("kernel/perf_event_max_sample_rate", &limit))
+		rate = min(rate, limit / KERNEL_LIMIT_SHARE);
+	return max_t(unsigned int, rate, usual);
+}
+
+/**
+ * mem_sampling__setup_record - set perf mem record's defaults that are perf record's to apply
+ * @evlist: the events
+ * @opts: the options, parsed but not yet given to record_opts__config()
+ */
+void mem_sampling__setup_record(struct evlist *evlist, struct record_opts *opts)
+{
+	struct evsel *evsel;
+
+	/* With an AUX area, such as SPE's, the hardware takes no frequency. */
+	if (!precise_conf.mem_record || opts->full_auxtrace)
+		return;
+
+	opts->freq = default_rate(opts->freq);
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__is_ibs_op(evsel))
+			request_latency(evsel);
+	}
+}
+
+/**
+ * mem_sampling__setup_top - have perf top's memory events give their latencies
+ * @evlist: the events, not yet configured
+ * @opts: the options, after sample_keys__request()
+ *
+ * perf top has no -d and no -W, so go by the event. IBS samples any op, and is
+ * taken to be about memory only if a sort key needs data addresses.
+ */
+void mem_sampling__setup_top(struct evlist *evlist, const struct record_opts *opts)
+{
+	static const char * const names[] = { "mem-loads", "mem-stores", "ldlat", "load_latency" };
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		bool wanted = evsel__is_ibs_op(evsel) && opts->sample_address;
+
+		for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+			wanted |= !!strcasestr(evsel__name(evsel), names[i]);
+		if (wanted)
+			request_latency(evsel);
+	}
+}
