@@ -19,7 +19,6 @@ from overlay.steps import Failure, output, say
 
 KERNELS = ("stock", "ours")
 DEFAULT_SAMPLES = 10000
-DEFAULT_FREQUENCY = 4000            # perf record's, for each event
 SWEEP_ITERATIONS_PER_SECOND = 10**9 // 64
 FUNCTIONS_SHOWN = 40
 PROGRAM = str(cache.WORK / "selftests" / "overhead")
@@ -32,6 +31,7 @@ class Row:
     cpu: str = "icelake"
     record: str = ""                # a perf command; otherwise a case of overhead.c
     events: int = 1
+    frequency: int = 4000           # for each event; this is perf record's default
 
     @property
     def case(self) -> str:
@@ -46,7 +46,11 @@ ROWS = [
     Row("single", "one record per NMI, 18 registers"),
     Row("ibs", "IBS, 18 registers (zen4)", "zen4"),
     Row("perf-record", "perf record -e cycles:pp -I", record="perf record -e cycles:pp -I"),
-    Row("perf-mem", "perf mem record", record="perf mem record", events=2),
+    # The two perfs differ in their default rates, and a higher one makes each sample cheaper.
+    # So both run at the unpatched perf's, and both at that of ours on a real machine.
+    Row("perf-mem", "perf mem record -F 4000", record="perf mem record -F 4000", events=2),
+    Row("perf-mem-25k", "perf mem record -F 25000", record="perf mem record -F 25000", events=2,
+        frequency=25000),
     Row("imprecise", "not precise"),
     Row("software", "software event (cpu-clock)"),
     Row("skylake-fixed", "skylake: fixed period", "skylake"),
@@ -73,7 +77,7 @@ def script_for(rows: list[Row], samples: int) -> str:
     row = rows[0]
     if not row.record:
         return shlex.join([PROGRAM, "-n", str(samples), *(each.case for each in rows)])
-    iterations = samples * SWEEP_ITERATIONS_PER_SECOND // (DEFAULT_FREQUENCY * row.events)
+    iterations = samples * SWEEP_ITERATIONS_PER_SECOND // (row.frequency * row.events)
     # perf sleeps until its ring is half full, so it writes nothing while the loop runs.
     sweep = shlex.join([PROGRAM, "-l", str(iterations)])
     return (f"{sweep}; {row.record} -m 16M -B -N -o /dev/shm/perf.data -- {sweep}; "

@@ -118,23 +118,34 @@ static int test__running(struct test_suite *test __maybe_unused, int subtest __m
 	return ret;
 }
 
-static int test__full_buffer(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+/* Does the summary have @words, if each of two CPUs has this @ledger? */
+static bool skips_are_told(const char *ledger, const char *words)
 {
 	struct precise_gaps gaps = {};
 	struct precise_info info = {};
 	char text[BUFSIZ] = "";
-	FILE *fp;
+	FILE *fp = fmemopen(text, sizeof(text), "w");
 
+	if (!fp)
+		return false;
 	for (int cpu = 0; cpu < 2; cpu++)
-		precise_summary__add_fdinfo(&info, "delivered:\t9\nbuffer_full:\t3\nskipped:\t70\n");
+		precise_summary__add_fdinfo(&info, ledger);
 	gaps.tally = info.tally;
-	TEST_ASSERT_VAL("a gap, but no loss", precise_gaps__any(&gaps) && !precise_gaps__lost(&gaps));
-
-	fp = fmemopen(text, sizeof(text), "w");
-	TEST_ASSERT_VAL("memory", fp);
 	precise_gaps__fprintf(&gaps, "", fp);
 	fclose(fp);
-	TEST_ASSERT_VAL("is told", strstr(text, "140 samples: the PEBS buffer was full 6 times"));
+
+	pr_debug("%s", text);
+	return precise_gaps__any(&gaps) && !precise_gaps__lost(&gaps) && strstr(text, words);
+}
+
+static int test__full_buffer(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	TEST_ASSERT_VAL("a full buffer is told",
+			skips_are_told("buffer_full:\t3\nskipped:\t70\n",
+				       "140 periods had no record; the PEBS buffer was full 6 times"));
+	TEST_ASSERT_VAL("and not blamed for other skips",
+			skips_are_told("buffer_full:\t0\nskipped:\t1\n",
+				       "2 periods had no record (the counter was stopped"));
 	return TEST_OK;
 }
 

@@ -169,13 +169,20 @@ static size_t print_running(const struct precise_gaps *gaps, const char *indent,
 		       "running:", running_percent(&gaps->tally.running));
 }
 
+/* The kernel counts the periods without a record together, whatever kept the record away. */
 static size_t print_skipped(const struct precise_tally *tally, const char *indent, FILE *fp)
 {
+	size_t len;
+
 	if (!tally->buffer_full && !tally->skipped)
 		return 0;
-	return fprintf(fp, "%s" PRECISE_LABEL "%" PRIu64 " sample%s: the PEBS buffer was full %"
-		       PRIu64 " time%s (lower the rate)\n", indent, "skipped:", tally->skipped,
-		       plural(tally->skipped), tally->buffer_full, plural(tally->buffer_full));
+
+	len = fprintf(fp, "%s" PRECISE_LABEL "%" PRIu64 " period%s had no record", indent,
+		      "skipped:", tally->skipped, plural(tally->skipped));
+	if (!tally->buffer_full)
+		return len + fprintf(fp, " (the counter was stopped, or waiting for an interrupt)\n");
+	return len + fprintf(fp, "; the PEBS buffer was full %" PRIu64 " time%s (lower the rate)\n",
+			     tally->buffer_full, plural(tally->buffer_full));
 }
 
 static size_t print_lost(const struct precise_gaps *gaps, const char *indent, FILE *fp)

@@ -79,6 +79,8 @@ test_throttled() {
 	expect "and the browser's title" 1 \
 		"$(python3 "$preciselib/first_screen.py" perf report --tui -s comm |
 		   grep -cF "[throttled $busy_share%] Samples:")"
+	expect "and a diff of costs, for each file" 2 \
+		"$(perf diff -c cost perf.data perf.data | grep -c '^#   throttled: ')"
 }
 
 test_ways_to_record() {

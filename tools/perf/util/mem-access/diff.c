@@ -15,6 +15,7 @@
 #include "../evlist.h"
 #include "../evsel.h"
 #include "../hist.h"
+#include "../precise-gaps.h"
 #include "../session.h"
 #include "../units.h"
 #include "cost.h"
@@ -78,6 +79,17 @@ static u64 total_cost(struct evsel *evsel)
 	return hists__total_period(evsel__hists(evsel));
 }
 
+/* Samples that were never taken, or were lost, would pass for a gain. */
+static void warn_of_gaps(struct evsel *evsel, const char *file, FILE *fp)
+{
+	struct precise_gaps gaps = evsel__precise_gaps(evsel);
+
+	if (!precise_gaps__any(&gaps))
+		return;
+	fprintf(fp, "# Warning: %s is incomplete, so its costs are too low:\n", file);
+	precise_gaps__fprintf(&gaps, "#   ", fp);
+}
+
 /**
  * mem_diff__fprintf_total - say how an event's whole cost has changed
  * @base: the event in the baseline, its samples read
@@ -110,4 +122,6 @@ void mem_diff__fprintf_total(struct evsel *base, struct evsel *other, const char
 	if (before && after && strcmp(meaning[0], meaning[1]))
 		fprintf(fp, "# Warning: the costs do not compare. In %s they are\n#   %s.\n",
 			path, meaning[1]);
+	warn_of_gaps(base, "the baseline", fp);
+	warn_of_gaps(other, path, fp);
 }

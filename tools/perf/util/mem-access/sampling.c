@@ -34,12 +34,15 @@
 
 /**
  * mem_sampling__choose_events - make perf mem's events pick among all loads alike
- * @pmu: the one with memory events
+ * @pmu: the one with memory events; NULL if there is none, and only help is asked for
  *
  * Call this before the options are parsed, so that --ldlat has the last word.
  */
 void mem_sampling__choose_events(struct perf_pmu *pmu)
 {
+	if (!pmu)
+		return;
+
 	/* A threshold hides the loads that hit L1 or L2, however many they are. */
 	if (pmu->is_core)
 		perf_mem_events__loads_ldlat = MEM_COST_ALL_LOADS;

@@ -125,13 +125,6 @@ static bool set_output(struct round *round, struct subject *s)
 {
 	int first = below(round->nr);
 
-	/*
-	 * Its children would write from several CPUs at once, which no ring
-	 * survives. mmap() refuses such an event; SET_OUTPUT does not.
-	 */
-	if (s->event.attr.inherit && s->cpu < 0)
-		return false;
-
 	for (int i = 0; i < round->nr; i++) {
 		struct subject *to = &round->subjects[(first + i) % round->nr];
 
