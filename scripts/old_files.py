@@ -99,7 +99,8 @@ def record(build: Path, recording: Recording, scratch: Path) -> bytes:
 
 
 def check_anonymous(name: str, text: bytes) -> None:
-    for trace in (cache.ROOT, cache.REPO, f"{Path.home()}/", f"{tempfile.gettempdir()}/", "/usr/"):
+    for trace in map(str, (cache.ROOT, cache.REPO, f"{Path.home()}/", f"{tempfile.gettempdir()}/",
+                           "/usr/")):
         if os.fsencode(trace) in text:
             raise Failure(f"{name} would give away '{trace}'.")
 

@@ -190,7 +190,8 @@ struct perf_ledger {
  * @interrupts: how many have brought records since @tick changed
  * @tune: in frequency mode, what has been seen since the period was last chosen:
  *	the ->count then, and the ->records and the time that the event ->ran since.
- *	The time after it was last ->started is not in that yet.
+ *	The time after it was last ->started is not in that yet. The period has
+ *	->settled if the last choice was no great change.
  *
  * Drivers read only @event, @source, @staged, @user_abi and @layout.uses_hw.
  */
@@ -224,6 +225,7 @@ struct perf_precise {
 	struct {
 		u64			count, ran, started;
 		u32			records;
+		bool			settled;
 	} tune;
 };
 

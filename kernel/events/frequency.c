@@ -18,6 +18,12 @@
 #define TUNE_TICKS		2
 #define TUNE_MIN_RECORDS	4
 
+/*
+ * The period starts at 1, and takes several steps to get anywhere. At two ticks'
+ * worth for each, they would run into the limit on the rate, and be throttled.
+ */
+#define TUNE_QUICK_RECORDS	16
+
 /* A measured rate counts for as much as the old period once it rests on this many samples. */
 #define TUNE_INERTIA		4
 
@@ -31,7 +37,10 @@
 unsigned int perf_tune_records(struct perf_event *event)
 {
 	/* The frequency was held against an int when it was set. */
-	return max(TUNE_TICKS * DIV_ROUND_UP((u32)event->attr.sample_freq, HZ), TUNE_MIN_RECORDS);
+	u32 records = TUNE_TICKS * DIV_ROUND_UP((u32)event->attr.sample_freq, HZ);
+
+	return clamp_t(u32, records, TUNE_MIN_RECORDS,
+		       event->precise->tune.settled ? U32_MAX : TUNE_QUICK_RECORDS);
 }
 
 /**
@@ -72,6 +81,7 @@ static void choose_period(struct perf_precise *precise, u64 events, u32 interval
 
 	hwc->sample_period = div_u64(ideal * weight + old * TUNE_INERTIA,
 				     weight + TUNE_INERTIA) ?: 1;
+	precise->tune.settled = ideal <= TUNE_TICKS * old;
 	shorten_current_period(hwc);
 }
 

@@ -12,7 +12,7 @@ class Scene:
     rows: int = 6               # of each report, to show
 
 
-MEMORY_REPORT = "perf mem report -S walk -s sym,var_daddr,mem"
+MEMORY_REPORT = "perf mem report -S walk --percentage relative -s sym,var_daddr,mem"
 
 SCENES = (
     Scene("registers",
@@ -23,12 +23,11 @@ SCENES = (
     Scene("memory-intel",
           "Which data is slow? The arrays are sized so that the first-level cache serves "
           "small_table, the second medium_table, and only RAM huge_table. Overhead is by latency.",
-          "pmuvm -- perf mem record -t load --ldlat 3 -U -c 499 cache_levels 500000",
+          "pmuvm -- perf mem record -t load cache_levels 2000000",
           (MEMORY_REPORT,)),
     Scene("memory-amd",
-          "The same question on AMD, without root. IBS picks instructions by the cycle, so slow "
-          "loads get more samples.",
-          "pmuvm --cpu zen4 --user nobody -- perf mem record -U -c 16384 cache_levels 500000",
+          "The same question on AMD, without root, has the same answer.",
+          "pmuvm --cpu zen4 --user nobody -- perf mem record cache_levels 2000000",
           (MEMORY_REPORT,), 8),
     Scene("memcpy",
           "What sizes does a program pass to memcpy? Of memcpy_sizes' calls, 65% copy 16 to 31 "
@@ -54,7 +53,7 @@ SCENES = (
           "And which of its data misses the caches: by object, then by where it was allocated, "
           "looking past its own wrappers of malloc. The library is stripped, so some sites have "
           "only an offset.",
-          "pmuvm -- perf mem record --allocs -t load -U -c 61 sqlite3 < orders.sql",
+          "pmuvm -- perf mem record --allocs -t load --ldlat 30 -U -c 61 sqlite3 < orders.sql",
           ("perf mem report -s var_daddr,mem",
            "perf mem report -s alloc_site --alloc-skip='^sqlite3.*(Malloc|Realloc)'")),
 )

@@ -93,9 +93,9 @@ static int test__obstacles(struct test_suite *test __maybe_unused, int subtest _
 		};
 		const struct perf_event_attr attr = {
 			.type = PERF_TYPE_HARDWARE,
-			.config = branches ? PERF_COUNT_HW_BRANCH_MISSES :
-				  cases[i].flags & INSTRUCTIONS ? PERF_COUNT_HW_INSTRUCTIONS :
-				  PERF_COUNT_HW_CPU_CYCLES,
+			.config = (branches ? PERF_COUNT_HW_BRANCH_MISSES :
+				   (cases[i].flags & INSTRUCTIONS) ? PERF_COUNT_HW_INSTRUCTIONS :
+				   PERF_COUNT_HW_CPU_CYCLES),
 			.exclude_kernel = !!(cases[i].flags & USER_ONLY),
 			.exact_only = !!(cases[i].flags & EXACT_ONLY),
 		};

@@ -38,13 +38,11 @@ static bool evsel__wants_exact_only(struct evsel *evsel)
 /* At level 1, which is all that some have, PEBS gives the next instruction's ip. */
 static bool evsel__is_never_exact(struct evsel *evsel)
 {
-	const struct perf_pmu *pmu = evsel__find_pmu(evsel);
-
 	if (evsel->precise->source != PRECISE_SOURCE_PEBS)
 		return false;
 	if (evsel->precise->asked == 1)
 		return true;
-	return pmu && pmu->max_precise == 1;
+	return precise_machine__local().max_precise == 1;
 }
 
 static int evsel__set_exact_only(struct evsel *evsel, bool by_kernel)

@@ -11,15 +11,19 @@
 #include "mem-args.h"
 #include "record.h"
 
-/* By its letter, or if that is 0, by its name. */
+/* By its letter, or if that is 0, by its name or the start of that. */
 static const struct option *find_option(const struct option *opt, char letter, const char *name)
 {
+	const struct option *longer = NULL;
+
 	for (; opt; opt = opt->type == OPTION_END ? opt->parent : opt + 1) {
 		if (letter ? opt->short_name == letter :
 			     opt->long_name && !strcmp(opt->long_name, name))
 			return opt;
+		if (!letter && opt->long_name && strstarts(opt->long_name, name))
+			longer = opt;
 	}
-	return NULL;
+	return longer;
 }
 
 static bool needs_value(const struct option *options, char letter, const char *name)
@@ -31,8 +35,8 @@ static bool needs_value(const struct option *options, char letter, const char *n
 	       !(opt->flags & (PARSE_OPT_NOARG | PARSE_OPT_OPTARG));
 }
 
-/* Returns the index of the option after argv[@i], or 0 at the workload or the end. */
-static int next_option(int argc, const char **argv, const struct option *options, int i)
+/* Returns the index of what follows argv[@i] and its value. */
+static int skip_option(const char **argv, const struct option *options, int i)
 {
 	const char *arg = argv[i];
 
@@ -45,7 +49,13 @@ static int next_option(int argc, const char **argv, const struct option *options
 		i += *arg && !arg[1];
 	}
 
-	i++;
+	return i + 1;
+}
+
+/* Returns the index of the option after argv[@i], or 0 at the workload or the end. */
+static int next_option(int argc, const char **argv, const struct option *options, int i)
+{
+	i = skip_option(argv, options, i);
 	return i < argc && argv[i][0] == '-' && argv[i][1] && strcmp(argv[i], "--") ? i : 0;
 }
 
@@ -65,6 +75,36 @@ bool mem_args__want_help(int argc, const char **argv, const struct option *optio
 			return true;
 	}
 	return false;
+}
+
+/**
+ * mem_args__parse - take the tool's own options out of the command line
+ * @argc: of the record command
+ * @argv: of that, from the word "record" on; gets what is left for perf record
+ * @options: the tool's own
+ * @usage: for parse_options()
+ *
+ * That alone would go on into the workload, and take the -v out of "grep -v".
+ *
+ * Return: how many words are left.
+ */
+int mem_args__parse(int argc, const char **argv, const struct option *options,
+		    const char * const *usage)
+{
+	int last = 0, workload, left;
+
+	for (int i = 0; (i = next_option(argc, argv, options, i));)
+		last = i;
+
+	workload = skip_option(argv, options, last);
+	if (workload > argc || (workload < argc && !strcmp(argv[workload], "--")))
+		workload = argc;
+
+	left = parse_options(workload, argv, options, usage, PARSE_OPT_KEEP_UNKNOWN);
+	memmove(argv + left, argv + workload, (argc - workload) * sizeof(*argv));
+	left += argc - workload;
+	argv[left] = NULL;
+	return left;
 }
 
 static bool is_id_list(const char *word)

@@ -7,6 +7,8 @@
 struct option;
 
 bool mem_args__want_help(int argc, const char **argv, const struct option *options);
+int mem_args__parse(int argc, const char **argv, const struct option *options,
+		    const char * const *usage);
 int mem_args__spell_out_targets(int argc, const char **argv, const struct option *options);
 
 #endif /* __PERF_MEM_ARGS_H */

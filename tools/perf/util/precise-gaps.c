@@ -180,7 +180,7 @@ static size_t print_skipped(const struct precise_tally *tally, const char *inden
 	len = fprintf(fp, "%s" PRECISE_LABEL "%" PRIu64 " period%s had no record", indent,
 		      "skipped:", tally->skipped, plural(tally->skipped));
 	if (!tally->buffer_full)
-		return len + fprintf(fp, " (the counter was stopped, or waiting for an interrupt)\n");
+		return len + fprintf(fp, " (the counter was stopped, or awaited an NMI)\n");
 	return len + fprintf(fp, "; the PEBS buffer was full %" PRIu64 " time%s (lower the rate)\n",
 			     tally->buffer_full, plural(tally->buffer_full));
 }

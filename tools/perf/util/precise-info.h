@@ -97,6 +97,8 @@ struct precise_seen {
  * @mem_latency: likewise
  * @cost_rule: how mem_cost__of() treats its samples; 0 until the first
  * @costs_latency: one of them has cost its latency, so the sums of a view are cycles
+ * @cost_sum: of the samples' costs
+ * @cost_squares: the sum of their squares
  * @has_ledger: the kernel told @regs, @blockers and its part of @tally
  * @regs: the registers that the hardware captures
  * @blockers: what keeps it from batching, as bits that index precise_blockers[]
@@ -122,6 +124,8 @@ struct precise_info {
 	u64			mem_latency;
 	unsigned int		cost_rule;
 	bool			costs_latency;
+	double			cost_sum;
+	double			cost_squares;
 
 	bool			has_ledger;
 	u64			regs;

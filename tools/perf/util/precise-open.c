@@ -151,8 +151,8 @@ static const char *other_events_advice(void)
 
 	if (machine.has_ibs)
 		return "IBS samples only cycles (cycles:p) and micro-ops (r0c1:p).";
-	if (precise_machine__samples_instructions(&machine))
-		return "This PMU samples some events precisely, such as -e instructions:P.";
+	if (precise_machine__lacks_addresses(&machine))
+		return "A KVM guest's PEBS samples only loads and stores, as in -e mem-stores:P.";
 	return "Leave out the 'p' modifier, or see 'perf list' for a precise event.";
 }
 
@@ -256,7 +256,7 @@ static void evsel__allow_batches(struct evsel *evsel)
 	struct perf_event_attr *attr = &evsel->core.attr;
 	struct precise_machine machine;
 
-	if (evsel->precise->source != PRECISE_SOURCE_PEBS || attr->wakeup_events)
+	if (evsel__local_source(evsel) != PRECISE_SOURCE_PEBS || attr->wakeup_events)
 		return;
 
 	machine = precise_machine__local();
@@ -288,12 +288,12 @@ int precise_open__prepare(struct evlist *evlist)
 		    !strcmp(perf_env__arch(NULL), "x86"))
 			evsel__shed_extended_regs(evsel);
 
-		/* A group's :p also lands on members that take no samples. */
+		/* A group's :p also lands on members that take no samples, yet share the buffer. */
+		evsel__allow_batches(evsel);
 		if (!evsel__takes_samples(evsel))
 			continue;
 		info->asked = evsel->precise_max ? PRECISE_HIGHEST : evsel->core.attr.precise_ip;
 		info->source = evsel__local_source(evsel);
-		evsel__allow_batches(evsel);
 	}
 	return 0;
 }

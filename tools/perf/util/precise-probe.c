@@ -17,6 +17,20 @@
 #include "precise-info.h"
 #include "precise-probe.h"
 
+/* The event that needs the least permission. */
+static struct perf_event_attr plain_event(u32 type, u64 config)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = type,
+		.config = config,
+		.disabled = 1,
+		.exclude_kernel = 1,
+	};
+
+	return attr;
+}
+
 static int open_group(struct perf_event_attr *attrs, int nr, int leader)
 {
 	int fd = sys_perf_event_open(attrs, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
@@ -37,11 +51,16 @@ static int local_try_open(struct perf_event_attr *attrs, int nr)
 
 static int local_max_precise(void)
 {
+	struct perf_event_attr cycles = plain_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
 	struct perf_pmu *pmu = NULL;
 	int level = -1;
 
-	while ((pmu = perf_pmus__scan_core(pmu)))
+	while ((pmu = perf_pmus__scan_core(pmu))) {
+		/* x86 says 0 until the first event since the boot has given PEBS its buffers. */
+		if (!pmu->max_precise && !local_try_open(&cycles, 1))
+			perf_pmu__scan_file(pmu, "caps/max_precise", "%d", &pmu->max_precise);
 		level = max(level, pmu->max_precise);
+	}
 	return level;
 }
 
@@ -83,20 +102,6 @@ bool precise_machine__is_virtual(void)
 	free(line);
 	fclose(cpuinfo);
 	return virtual;
-}
-
-/* The event that needs the least permission. */
-static struct perf_event_attr plain_event(u32 type, u64 config)
-{
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = type,
-		.config = config,
-		.disabled = 1,
-		.exclude_kernel = 1,
-	};
-
-	return attr;
 }
 
 static bool denied(int err)
@@ -187,24 +192,6 @@ static unsigned int best_level(const struct precise_machine *machine,
 	return top;
 }
 
-static bool samples_precisely(const struct precise_machine *machine, u64 hardware_event)
-{
-	struct perf_event_attr attr = plain_event(PERF_TYPE_HARDWARE, hardware_event);
-
-	return best_level(machine, &attr, 3, /*exact_only=*/false);
-}
-
-/**
- * precise_machine__samples_instructions - is instructions:P precise?
- * @machine: the machine
- *
- * Return: true if so. It is the nearest thing to cycles on a PMU that is choosy.
- */
-bool precise_machine__samples_instructions(const struct precise_machine *machine)
-{
-	return samples_precisely(machine, PERF_COUNT_HW_INSTRUCTIONS);
-}
-
 /**
  * precise_machine__lacks_addresses - does its PEBS record only an ip and a time?
  * @machine: an x86 machine
@@ -222,7 +209,7 @@ bool precise_machine__lacks_addresses(const struct precise_machine *machine)
 	struct perf_event_attr cycles = plain_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
 
 	return !machine->has_ibs && machine->max_precise == 3 &&
-	       !samples_precisely(machine, PERF_COUNT_HW_CPU_CYCLES) &&
+	       !best_level(machine, &cycles, 3, /*exact_only=*/false) &&
 	       !machine->try_open(&cycles, 1);
 }
 

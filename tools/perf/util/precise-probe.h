@@ -57,7 +57,6 @@ struct precise_request {
 struct precise_machine precise_machine__local(void);
 struct perf_event_attr precise_probe__bare(const struct perf_event_attr *full, unsigned int level);
 bool precise_machine__allows_phys_addr(const struct precise_machine *machine);
-bool precise_machine__samples_instructions(const struct precise_machine *machine);
 bool precise_machine__lacks_addresses(const struct precise_machine *machine);
 bool precise_machine__knows_exact_only(const struct precise_machine *machine);
 enum precise_obstacle precise_machine__obstacle(const struct precise_machine *machine);

@@ -14,9 +14,10 @@
  * other. Of any other throttle, one that was "cut", they tell only that it took
  * less than a tick.
  *
- * By the same reasoning a task counts as "busy" between any two of its records that
- * are within a tick. The kernel knows for how long the event ran in all, and what
- * is not busy of that is the time of the cut throttles.
+ * By the same reasoning a task counts as "busy" between any two records that are
+ * within a tick, unless a cut throttle lies between them. The kernel knows for how
+ * long the event ran in all, and what is not busy of that is the time of the cut
+ * throttles.
  */
 #include <stdlib.h>
 #include <linux/err.h>
@@ -25,6 +26,8 @@
 #include <perf/event.h>
 #include "hashmap.h"
 #include "precise-throttle.h"
+
+#define AT_ONCE_PER_TICK	64
 
 /**
  * struct throttle_sums - what the records show
@@ -161,6 +164,17 @@ static u64 lane_time(const struct throttle_lane *lane, u64 time)
 	return lane->log->backward ? ~time : time;
 }
 
+/*
+ * The sample that brings a throttle about follows its record at once. Any later
+ * one is another task's, so the throttled task has left at some point in between.
+ * Read backward, that first sample comes last, and the two cannot be told apart.
+ */
+static bool cuts_throttle(const struct throttle_lane *lane, u64 time)
+{
+	return lane->open && !lane->log->backward &&
+	       time - lane->open_time > lane->log->tick_ns / AT_ONCE_PER_TICK;
+}
+
 /**
  * throttle_lane__sample - note that the event was running
  * @lane: where
@@ -174,7 +188,9 @@ void throttle_lane__sample(struct throttle_lane *lane, u64 time)
 	if (lane->latest && within_tick(lane, time, lane->latest))
 		return;
 
-	if (lane->latest && within_tick(lane, lane->latest, time))
+	if (cuts_throttle(lane, time))
+		lane->open = false;
+	else if (lane->latest && within_tick(lane, lane->latest, time))
 		lane->sums.busy_ns += time - lane->latest;
 	lane->latest = time;
 }
@@ -190,15 +206,15 @@ void throttle_lane__mark(struct throttle_lane *lane, const struct perf_record_th
 	bool opens = throttle != lane->log->backward;
 	u64 time = lane_time(lane, mark->time);
 
-	throttle_lane__sample(lane, mark->time);
-	lane->sums.times += throttle;
-
 	if (!opens && lane->open && lane->open_stream == mark->stream_id &&
 	    within_tick(lane, lane->open_time, time)) {
 		lane->sums.paired++;
 		lane->sums.paired_ns += time - lane->open_time;
+		lane->open = false;
 	}
 
+	throttle_lane__sample(lane, mark->time);
+	lane->sums.times += throttle;
 	lane->open = opens;
 	lane->open_time = time;
 	lane->open_stream = mark->stream_id;

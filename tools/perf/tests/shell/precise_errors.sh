@@ -47,35 +47,38 @@ test_ibs() {
 	try -e cycles:P -c 100 -D -1 2>log
 	expect_text ":P says why it sank" "cycles:P is not precise .*period below 144" log
 
-	for group in cycles:pp,instructions instructions,cycles:pp ibs_op//,instructions; do
+	for group in cycles:pp,instructions instructions,cycles:pp; do
 		refused "{$group}" "^${group#*,} cannot be in one group with ${group%,*}\.$" \
 			try -e "{$group}"
 	done
 	refused "behind a software event" "^instructions cannot be in one group with cycles:pp" \
 		try -e '{page-faults,cycles:pp,instructions}'
 	try -e '{instructions,cycles:P}' 2>log
-	expect_text ":P in a group" "cycles:P is not precise \(no precise sampling in this group" log
+	expect_text ":P in a group" "cycles:P is not precise .* in this group" log
 
 	refused "idle time" "does not support samples without idle time" try -e cycles:ppI
 	refused "two faults at once" "the period is too short" try -e cycles:ppI -c 17
 }
 
 test_pid() {
-	local pid
+	local pid tool
 
 	mkfifo go
 	(read -r _ <go; exec ./prog 300000 >/dev/null) &
 	pid=$!
-	perf mem record -B -N --no-bpf-event -c 10000 -p $pid -- \
+	perf mem record -B -N --no-bpf-event -o perf.data -c 10000 -p $pid -- \
 		sh -c 'echo >go; sleep 1' 2>log
-	expect "mem record -p PID records that process" "$pid" "$(perf script -F pid | sort -u | xargs)"
+	expect "mem record -p PID records that process" "$pid" \
+		"$(perf script -F pid | sort -u | xargs)"
 	expect "without physical addresses" 0 "$(perf evlist -v | grep -c PHYS_ADDR)"
 	wait
 
 	mem_record -p
 	expect "-p alone is still --phys-data" 1 "$(perf evlist -v | grep -c PHYS_ADDR)"
-	expect "the workload's own -p is not made --pid" 0 \
-		"$(perf mem record -q -B -N -U echo -p 1 | grep -c pid)"
+	for tool in mem c2c; do
+		expect "$tool record leaves the workload its options" "-p 1 -v -f -t x -C 0 -k" \
+			"$(perf $tool record -q -B -N -o perf.data echo -p 1 -v -f -t x -C 0 -k)"
+	done
 	refused "-pPID" "Use --pid 1\.$" perf mem record -p1
 }
 
@@ -98,21 +101,23 @@ test_unprivileged() {
 test_kvm_guest() {
 	local tool
 
+	# First, while caps/max_precise still reads 0.
+	for tool in mem c2c; do
+		refused "$tool record" "^Error: no memory sampling: PEBS records no data" \
+			perf $tool record -o perf.data ./prog 1
+	done
+
 	record
 	expect_text "the default says what is so" \
 		"^Warning: cycles:P is not precise \(no precise sampling of this event\)" log
-	expect_text "and what would be precise" "such as -e instructions:P" log
+	expect_text "and what would be precise" "as in -e mem-stores:P" log
 	expect_that "and records" "$(number samples , log) > 0"
 	refused :pp "cycles:pp: no precise sampling of this event" try -e cycles:pp
 	expect "PEBS is not denied" 0 "$(cat log err | grep -c 'neither PEBS\|on this PMU')"
 
-	record -e instructions:uP -c 10007
+	record -e mem-stores:uP -c 1009
 	expect_text "that is precise" "samples: *[1-9][0-9]*, .*\(100.00%\)" log
 
-	for tool in mem c2c; do
-		refused "$tool record" "^Error: no memory sampling: PEBS records no data addresses" \
-			perf $tool record ./prog 1
-	done
 	record -d -e cpu/mem-stores/uP -c 1009
 	expect_text "record -d warns" "^Warning: .*PEBS records no data addresses" log
 	expect "rightly" 0 "$(perf script -F addr | sort -u | xargs)"

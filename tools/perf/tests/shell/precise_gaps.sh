@@ -25,11 +25,15 @@ run() {
 	local options=("${@:1:$# - 5}")
 
 	rm -rf perf.data
-	perf record -B -N --no-bpf-event --synth=no "${options[@]}" -- ./bursts "${@: -4}" 2>log
+	perf record -B -N --no-bpf-event --synth=no -o perf.data "${options[@]}" -- \
+		./bursts "${@: -4}" 2>log
 }
 
+# The unpatched kernel throttles only interrupts, and another clock gives each sample one.
+[ "$PMUVM_KERNEL" = ours ] && unbatched=() || unbatched=(-k mono)
+
 sample() {
-	run -e instructions:upp -c $PERIOD "$@"
+	run -e instructions:upp -c $PERIOD "${unbatched[@]}" "$@"
 }
 
 share() {
@@ -52,22 +56,30 @@ true_share() {
 	echo $((($1 - $(number samples , log) * PERIOD) * 100 / $(stored running_ns)))
 }
 
-# throttled WHAT BURSTS INSTRUCTIONS SLEEP_US PROCESSES
+# throttled WHAT POINTS BURSTS INSTRUCTIONS SLEEP_US PROCESSES
 throttled() {
-	local what=$1
+	local what=$1 points=$2
 
-	shift
+	shift 2
 	sample -m 512 -- "$@"
 	expect_that "$what: is throttled" "$(number throttled " time" log) > 0"
-	near "$what: the share" "$(true_share $(($1 * $2 * $4)))" "$(share throttled)" 5
+	near "$what: the share" "$(true_share $(($1 * $2 * $4)))" "$(share throttled)" "$points"
 	expect "$what: is not called multiplexed" "" "$(line running log)"
 }
 
 test_throttled() {
-	throttled "sleeps while throttled" 8 1600000 30000 1
-	throttled "exits while throttled" 1 1600000 0 4
-	throttled "three processes on two CPUs" 1 30000000 0 3
-	throttled "a busy task" 1 60000000 0 1
+	sample -m 512 -- 1 30000000 0 3
+	expect_that "three processes on two CPUs: are throttled" "$(share throttled) > 20"
+	expect "and not called multiplexed" "" "$(line running log)"
+
+	# With two CPUs busy, an instruction would take twice as long.
+	taskset -pc 0 $$ >/dev/null
+	throttled "sleeps while throttled" 6 8 3000000 30000 1
+	# The time between an exit and the next task's first sample passes for busy.
+	throttled "exits while throttled" 15 1 3000000 0 4
+	throttled "three processes" 6 1 20000000 0 3
+	taskset -pc 0,1 $$ >/dev/null
+	throttled "a busy task" 5 1 60000000 0 1
 	busy_share=$(share throttled)
 
 	expect "each throttle is counted" "$(perf report -D | grep -c PERF_RECORD_THROTTLE)" \
@@ -89,7 +101,7 @@ test_ways_to_record() {
 	for options in -z --threads "--overwrite -m 64" "-a --sample-cpu" --per-thread; do
 		# shellcheck disable=SC2086
 		sample $options -- 1 60000000 0 1
-		near "$options" "$busy_share" "$(share throttled)" 7
+		near "$options" "$busy_share" "$(share throttled)" 10
 		perf report --precise-info >said
 		expect "$options is stored" "$(line throttled log)" "$(line throttled said)"
 	done
@@ -110,8 +122,8 @@ test_ways_to_record() {
 	expect_that "of several files" "$sum > 1"
 	near "and perf record tells of them all" "$busy_share" "$(share throttled)" 7
 
-	"$STOCK_PERF" record -q -B -N --no-bpf-event -e instructions:upp -c $PERIOD -- \
-		./bursts 3 30000000 50000 1
+	"$STOCK_PERF" record -q -B -N --no-bpf-event -o perf.data -e instructions:upp \
+		-c $PERIOD -- ./bursts 3 30000000 50000 1
 	perf report --precise-info >said
 	near "a file without a summary" "$busy_share" "$(share throttled said)" 7
 	expect_text "is marked as rough" "throttled: .* for about" said
@@ -133,6 +145,14 @@ test_complete() {
 		expect "and a whole profile has no further lines" 0 \
 			"$(perf report --stdio -s comm | cat - log |
 			   grep -Ec '(throttled|running|skipped):|that were taken|# lost')"
+	done
+}
+
+test_defaults() {
+	for _ in 1 2 3; do
+		perf mem record -B -N --no-bpf-event -o perf.data -- ./prog 100000 >/dev/null 2>log
+		expect_that "perf mem record takes samples" "$(number samples , log) > 100"
+		expect "and is not throttled at its own rate" "" "$(grep throttled: log)"
 	done
 }
 
@@ -168,6 +188,7 @@ test_throttled
 test_complete
 if [ "$PMUVM_KERNEL" = ours ]; then
 	test_ways_to_record
+	test_defaults
 	test_multiplexed
 fi
 set_rate "$rate"

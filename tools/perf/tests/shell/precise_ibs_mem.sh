@@ -44,7 +44,7 @@ accesses() {
 test_filters() {
 	local least
 
-	mem_record -c 4096 --ldlat 100
+	mem_record -c 512 --ldlat 100
 	read -r _ least < <(accesses | sort -k2n)
 	expect_that "--ldlat keeps slow loads" "$(number samples , log) > 100 && $least >= 100"
 	expect_that "and counts the rest" \

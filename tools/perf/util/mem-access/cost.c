@@ -10,6 +10,7 @@
  * counts as much as one that does nothing else.
  */
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <linux/bits.h>
 #include <linux/kernel.h>
@@ -37,6 +38,9 @@
  */
 #define IBS_HIT_LATENCY		5
 
+/* In percent of the total. A share moves by half as many points at most. */
+#define NOTABLE_CHANCE		5
+
 #define PEBS_THRESHOLD_MASK	GENMASK_ULL(15, 0)
 
 /**
@@ -62,19 +66,40 @@ static bool ibs_counts_ops(const struct perf_event_attr *attr)
 	return attr->config & IBS_COUNTS_OPS;
 }
 
-static bool has_latencies(const struct perf_event_attr *attr)
+/**
+ * evsel__is_named_for_memory - is it one of Intel's events that time loads or stores?
+ * @evsel: the event
+ *
+ * Return: true if its name says so; the codes differ from one processor to the next.
+ */
+bool evsel__is_named_for_memory(struct evsel *evsel)
 {
+	static const char * const names[] = { "mem-loads", "mem-stores", "ldlat", "load_latency" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (strcasestr(evsel__name(evsel), names[i]))
+			return true;
+	}
+	return false;
+}
+
+static bool has_latencies(struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+
 	/* A member of a group that only its leader samples gets the leader's access. */
 	if (attr->sample_type & PERF_SAMPLE_READ && !attr->sample_period)
 		return false;
-	return attr->sample_type & PERF_SAMPLE_DATA_SRC &&
-	       attr->sample_type & PERF_SAMPLE_WEIGHT_TYPE;
+	return attr->sample_type & PERF_SAMPLE_WEIGHT_TYPE &&
+	       (attr->sample_type & PERF_SAMPLE_DATA_SRC || evsel__is_named_for_memory(evsel));
 }
 
 static enum mem_cost_rule choose_rule(struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
 
+	if (!has_latencies(evsel))
+		return MEM_COST_PERIOD;
 	if (evsel__precise_source(evsel) == PRECISE_SOURCE_IBS)
 		return ibs_counts_ops(attr) ? MEM_COST_IBS_OPS : MEM_COST_IBS_CYCLES;
 
@@ -97,34 +122,16 @@ static u64 ibs_load_latency(const struct perf_sample *sample)
 	return latency;
 }
 
-/**
- * mem_cost__of - what a sample stands for
- * @evsel: its event
- * @sample: the sample
- *
- * A view stores this in @sample->period, once, and then treats the sample like
- * any other. @sample->weight stays the one access's latency.
- *
- * Return: cycles of latency for a memory access that has one. For a sample of
- * any other event, its period.
- */
-u64 mem_cost__of(struct evsel *evsel, const struct perf_sample *sample)
+static u64 apply_rule(struct evsel *evsel, struct precise_info *info,
+		      const struct perf_sample *sample)
 {
 	const union perf_mem_data_src source = { .val = sample->data_src };
-	struct precise_info *info;
-
-	info = has_latencies(&evsel->core.attr) ? evsel__precise_info(evsel) : NULL;
-	if (!info)
-		return sample->period;
-
-	/* Not before the first sample: in a pipe, the machine's description follows the events. */
-	if (info->cost_rule == MEM_COST_UNDECIDED)
-		info->cost_rule = choose_rule(evsel);
 
 	switch (info->cost_rule) {
 	case MEM_COST_ACCESSES:
 		/* Stores have no latency before Sapphire Rapids, nor has PEBS in a guest. */
-		if (!sample->weight || !(source.mem_op & (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE)))
+		if (!sample->weight || (evsel->core.attr.sample_type & PERF_SAMPLE_DATA_SRC &&
+					!(source.mem_op & (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE))))
 			return sample->period;
 		info->costs_latency = true;
 		return sample->period * sample->weight;
@@ -144,6 +151,37 @@ u64 mem_cost__of(struct evsel *evsel, const struct perf_sample *sample)
 }
 
 /**
+ * mem_cost__of - what a sample stands for
+ * @evsel: its event
+ * @sample: the sample
+ *
+ * A view stores this in @sample->period, once, and then treats the sample like
+ * any other. @sample->weight stays the one access's latency.
+ *
+ * Return: cycles of latency for a memory access that has one. For a sample of
+ * any other event, its period.
+ */
+u64 mem_cost__of(struct evsel *evsel, const struct perf_sample *sample)
+{
+	struct precise_info *info = NULL;
+	u64 cost;
+
+	if (evsel->core.attr.sample_type & PERF_SAMPLE_WEIGHT_TYPE)
+		info = evsel__precise_info(evsel);
+	if (!info)
+		return sample->period;
+
+	/* Not before the first sample: in a pipe, the machine's description follows the events. */
+	if (info->cost_rule == MEM_COST_UNDECIDED)
+		info->cost_rule = choose_rule(evsel);
+
+	cost = apply_rule(evsel, info, sample);
+	info->cost_sum += cost;
+	info->cost_squares += (double)cost * cost;
+	return cost;
+}
+
+/**
  * evsel__samples_memory - is this one of the events that perf mem records?
  * @evsel: the event, whose samples need not have been read
  *
@@ -157,8 +195,8 @@ bool evsel__samples_memory(struct evsel *evsel)
 		return false;
 
 	/* If it records only stores, perf mem asks for no weights. */
-	return has_latencies(attr) || (attr->sample_type & PERF_SAMPLE_DATA_SRC &&
-				       strstr(evsel__name(evsel), "mem-stores"));
+	return has_latencies(evsel) || (attr->sample_type & PERF_SAMPLE_DATA_SRC &&
+					strstr(evsel__name(evsel), "mem-stores"));
 }
 
 /* Return: the event, or the first of its group if that is shown as one, that costs latency. */
@@ -187,6 +225,43 @@ static struct evsel *find_latency(struct evsel *evsel)
 bool mem_cost__is_latency(struct evsel *evsel)
 {
 	return find_latency(evsel);
+}
+
+/**
+ * mem_cost__chance - how far chance may have moved an event's total latency
+ * @evsel: the event, or the leader of a group that is shown as one
+ *
+ * Each sample might as well not have been taken, and then its cost is the
+ * uncertainty that it brings. Those add up as squares, so a total that rests on a
+ * few slow loads is uncertain however many fast ones there are.
+ *
+ * Return: one standard error, in percent; or 0 if it is too small to speak of.
+ */
+double mem_cost__chance(struct evsel *evsel)
+{
+	double percent;
+
+	evsel = find_latency(evsel);
+	if (!evsel || !evsel->precise->cost_sum)
+		return 0;
+
+	percent = 100 * sqrt(evsel->precise->cost_squares) / evsel->precise->cost_sum;
+	return percent >= NOTABLE_CHANCE ? percent : 0;
+}
+
+/**
+ * mem_cost__fprintf_chance - say in a header that there are too few samples, if so
+ * @percent: a result of mem_cost__chance()
+ * @fp: where to
+ *
+ * Return: the length.
+ */
+size_t mem_cost__fprintf_chance(double percent, FILE *fp)
+{
+	if (!percent)
+		return 0;
+	return fprintf(fp, "# Few samples: chance moves the total by about %.0f%%. %s\n", percent,
+		       "Record for longer.");
 }
 
 /**

@@ -7,6 +7,7 @@
  * recordings are compared by their costs, which must then mean the same in each.
  */
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 #include <linux/kernel.h>
 
@@ -79,6 +80,24 @@ static u64 total_cost(struct evsel *evsel)
 	return hists__total_period(evsel__hists(evsel));
 }
 
+static u64 selected_ops(const struct evsel *evsel)
+{
+	return evsel->precise ? evsel->precise->mem_ops : 0;
+}
+
+static void warn_of_selection(struct evsel *base, struct evsel *other, const char *path, FILE *fp)
+{
+	const struct perf_event_attr *a = &base->core.attr, *b = &other->core.attr;
+	const char *what = NULL;
+
+	if (a->exclude_kernel != b->exclude_kernel || a->exclude_user != b->exclude_user)
+		what = "privilege levels (-U, -K)";
+	if (selected_ops(base) != selected_ops(other))
+		what = "kinds of access (-t, --ldlat)";
+	if (what)
+		fprintf(fp, "# Warning: the costs do not compare. %s has other %s.\n", path, what);
+}
+
 /* Samples that were never taken, or were lost, would pass for a gain. */
 static void warn_of_gaps(struct evsel *evsel, const char *file, FILE *fp)
 {
@@ -113,15 +132,18 @@ void mem_diff__fprintf_total(struct evsel *base, struct evsel *other, const char
 	mem_cost__describe(before ? base : other, meaning[0]);
 	mem_cost__describe(after ? other : base, meaning[1]);
 
-	fprintf(fp, "# Cost : %s\n# Total: %s before, %s in %s", meaning[0], cost[0], cost[1], path);
+	fprintf(fp, "# Cost : %s\n", meaning[0]);
+	fprintf(fp, "# Total: %s before, %s in %s", cost[0], cost[1], path);
 	if (before && after)
 		fprintf(fp, ": %+.1f%%, %.2f times %s", 100 * (after - before) / before,
 			max(before, after) / min(before, after), after > before ? "more" : "less");
 	fputc('\n', fp);
+	mem_cost__fprintf_chance(hypot(mem_cost__chance(base), mem_cost__chance(other)), fp);
 
 	if (before && after && strcmp(meaning[0], meaning[1]))
 		fprintf(fp, "# Warning: the costs do not compare. In %s they are\n#   %s.\n",
 			path, meaning[1]);
+	warn_of_selection(base, other, path, fp);
 	warn_of_gaps(base, "the baseline", fp);
 	warn_of_gaps(other, path, fp);
 }

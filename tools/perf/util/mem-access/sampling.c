@@ -60,9 +60,9 @@ static bool evsel__is_ibs_op(const struct evsel *evsel)
 	return evsel->pmu && !strcmp(evsel->pmu->name, "ibs_op");
 }
 
+/* Not the data source, for which Sapphire Rapids wants another event to lead. */
 static void request_latency(struct evsel *evsel)
 {
-	evsel__set_sample_bit(evsel, DATA_SRC);
 	arch_evsel__set_sample_weight(evsel);
 
 	/* Only the raw registers tell how long a load waited for the TLB. */
@@ -119,15 +119,11 @@ void mem_sampling__setup_record(struct evlist *evlist, struct record_opts *opts)
  */
 void mem_sampling__setup_top(struct evlist *evlist, const struct record_opts *opts)
 {
-	static const char * const names[] = { "mem-loads", "mem-stores", "ldlat", "load_latency" };
 	struct evsel *evsel;
 
 	evlist__for_each_entry(evlist, evsel) {
-		bool wanted = evsel__is_ibs_op(evsel) && opts->sample_address;
-
-		for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-			wanted |= !!strcasestr(evsel__name(evsel), names[i]);
-		if (wanted)
+		if (evsel__is_named_for_memory(evsel) ||
+		    (evsel__is_ibs_op(evsel) && opts->sample_address))
 			request_latency(evsel);
 	}
 }

@@ -33,7 +33,10 @@ enum entry_kind {
 	ENTRY_UNREADABLE,
 };
 
-/* The data of MSG_ENTRY. The text is the path, a NUL, and a link's target or an error. */
+/*
+ * The data of MSG_ENTRY. The text is the path, a NUL, and then a link's target, an
+ * error, or "copied" for a file that began as one of the host's.
+ */
 struct entry {
 	uint32_t kind;
 	uint32_t mode;
@@ -110,8 +113,10 @@ static void send_file(int parent, const char *name, const char *path, const stru
 {
 	int fd = openat(parent, name, O_RDONLY);
 
+	/* overlayfs notes the origin of a file that it has copied, unless that has hard links. */
 	if (fd >= 0)
-		send_entry(ENTRY_FILE, path, st, "");
+		send_entry(ENTRY_FILE, path, st,
+			   fgetxattr(fd, "trusted.overlay.origin", NULL, 0) < 0 ? "" : "copied");
 	if (fd < 0 || send_contents(fd))
 		send_error(path);
 	close(fd);

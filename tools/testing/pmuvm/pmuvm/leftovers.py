@@ -37,6 +37,10 @@ class Entry:
     target: str     # of a link
 
     @property
+    def began_on_host(self) -> bool:
+        return self.kind == Kind.FILE and self.target == "copied"
+
+    @property
     def is_directory(self) -> bool:
         return self.kind in (Kind.DIRECTORY, Kind.WHOLE_DIRECTORY)
 

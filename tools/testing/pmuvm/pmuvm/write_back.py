@@ -9,12 +9,16 @@ the host's own programs and with other guests, so the host keeps:
 - sockets, and what was removed directly from /tmp and its like. The guest cannot see the
   host's processes, so it takes a running server's socket and lock file for stale ones.
 
+A file that the guest has changed is changed in place, since the host may have it open. It also
+keeps its owner and its extended attributes that way.
+
 A file that cannot have its own place stays where it was gathered, and is named.
 """
 import filecmp
 import os
 import shutil
 import stat
+import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -35,6 +39,30 @@ def tree(path: Path) -> Iterator[os.stat_result]:
 
 def is_directory(path: Path) -> bool:
     return path.is_dir() and not path.is_symlink()
+
+
+def is_file(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()
+
+
+def overwrite(path: Path, source: Path) -> None:
+    with source.open("rb") as new, path.open("r+b") as old:
+        shutil.copyfileobj(new, old)
+        old.truncate()
+    source.unlink()
+
+
+def put_in_place(path: Path, source: Path) -> None:
+    """The move may be a copy, and fail half way; what has the name goes only after that."""
+    with tempfile.TemporaryDirectory(prefix=".pmuvm-", dir=path.parent) as beside:
+        moved = Path(shutil.move(source, beside))
+        try:
+            if is_directory(path):
+                remove(path)
+            moved.replace(path)
+        except OSError:
+            shutil.move(moved, source)
+            raise
 
 
 def remove(path: Path) -> None:
@@ -136,6 +164,9 @@ class WriteBack:
         elif not self.is_alike(entry):
             if objection := self.objection(path):
                 self.aside[path] = objection
+            elif entry.kind == Kind.FILE and is_file(path) and path.stat().st_nlink > 1:
+                # There is no telling whether the guest meant its other names to change too.
+                self.aside[path] = "the host's has other hard links"
             else:
                 self.placed[path] = entry
             return
@@ -147,13 +178,16 @@ class WriteBack:
         if entry.path.parent in self.aside and entry.path.parent in self.placed:
             self.aside[entry.path] = self.aside[entry.path.parent]
             return
-        remove(entry.path)
-        if entry.is_directory:
-            entry.path.mkdir(0o700)
-        elif entry.kind == Kind.LINK:
-            entry.path.symlink_to(entry.target)
+        if entry.began_on_host and is_file(entry.path) and os.access(entry.path, os.W_OK):
+            overwrite(entry.path, self.leftovers.copy_of(entry.path))
+        elif entry.kind == Kind.FILE:
+            put_in_place(entry.path, self.leftovers.copy_of(entry.path))
         else:
-            shutil.move(self.leftovers.copy_of(entry.path), entry.path)
+            remove(entry.path)
+            if entry.is_directory:
+                entry.path.mkdir(0o700)
+            else:
+                entry.path.symlink_to(entry.target)
 
     def carry_out(self) -> None:
         # All is decided first, since our own changes would look like the host's.

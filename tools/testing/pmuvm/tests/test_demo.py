@@ -44,7 +44,7 @@ class Demo(unittest.TestCase):
         for name in ("memory-intel", "memory-amd"):
             with self.subTest(name):
                 self.show(name)
-                self.assert_share("huge_table .* RAM hit", 90)
+                self.assert_share("huge_table .* RAM hit", 85, 95)
                 self.assertRegex(self.text, r"medium_table .* L2 hit")
                 self.assertRegex(self.text, r"small_table .* L1 hit")
                 self.assert_stock_perf_agrees("mem", "report")

@@ -83,6 +83,20 @@ class Leftovers(unittest.TestCase):
         self.assertEqual((self.tmp / "untouched").stat().st_ctime_ns, untouched.st_ctime_ns)
         self.assertEqual(list(self.tmpdir.iterdir()), places[-1:])
 
+    def test_a_file_that_is_changed_stays_the_same_file(self):
+        for name in "log", "replaced", "linked":
+            (self.tmp / name).write_text("old\n")
+        os.link(self.tmp / "linked", self.tmp / "other name")
+        with (self.tmp / "log").open("a") as log, (self.tmp / "replaced").open() as replaced:
+            status, _, err = shell(f"cd {self.tmp}; echo guest | tee -a log linked > new; "
+                                   "mv new replaced", **self.options)
+            log.write("host\n")
+            self.assertEqual(replaced.read(), "old\n")
+        self.assertEqual([(self.tmp / name).read_text() for name in ("log", "replaced", "linked")],
+                         ["old\nguest\nhost\n", "guest\n", "old\n"])
+        self.assertEqual(status, 0)
+        self.assertIn("linked (the host's has other hard links)", err)
+
     def test_the_host_reads_each_recording_in_turn(self):
         # With --threads a recording is a directory, and perf renames the last one.
         for program in "true", "id":
@@ -97,8 +111,8 @@ class Leftovers(unittest.TestCase):
 
     def test_what_has_no_place_on_the_host_is_kept_and_named(self):
         names = [f"{place}/{self.tmp.name}" for place in ("/dev", "/dev/shm", "/run")]
-        status, _, err = shell("".join(f"echo {name} > {name}; : > {name}.lock; " for name in names),
-                               **self.options)
+        script = "".join(f"echo {name} > {name}; : > {name}.lock; " for name in names)
+        status, _, err = shell(script, **self.options)
         [kept] = self.tmpdir.iterdir()
         self.assertEqual((status, re.findall(r"/[\w/.-]+", err)), (0, [str(kept), *sorted(
             names, key=Path)]))

@@ -90,8 +90,8 @@ class Recorded(unittest.TestCase):
         diff = self.perf("diff before after -s alloc_site --alloc-skip=xcalloc")
         self.assertIn("cycles of latency", diff)
         self.assertTrue(least < self.number(r"([\d.]+) times less", diff) < most, diff)
-        self.assertLess(self.number(r"(\S+)%  open_accounts \(accounts\)$", diff), -85, diff)
-        self.assertGreater(self.number(r"(\S+)%  split_funds \(accounts\)$", diff), 2, diff)
+        self.assertLess(self.number(r"(\S+)%  open_accounts \(accounts\) *$", diff), -85, diff)
+        self.assertGreater(self.number(r"(\S+)%  split_funds \(accounts\) *$", diff), 2, diff)
         self.assertNotIn("Warning", diff)
 
 
@@ -106,6 +106,7 @@ class Shares:
                  if entry.type == pmu_truth.Type.LOADS]
         latency = sum(page.latency for page in pages)
         report = self.perf("mem report --stdio -s var_daddr")
+        self.assertNotIn("Few samples", report)
         self.assertAlmostEqual(self.total(report) / latency, 1, delta=0.08)
 
         tables = [line.split() for line in (self.directory / "tables").read_text().splitlines()]
@@ -136,6 +137,7 @@ class Views(Recorded):
         perf mem record -o after --allocs accounts split
         perf mem record -o calls -g -t load -c 1009 accounts
         perf mem record -o misses --ldlat 30 accounts
+        perf record -o weights -e cpu/mem-loads,ldlat=3/upp -W accounts
         perf record -o cycles -e cycles:pp -d -W accounts
     """
 
@@ -149,6 +151,10 @@ class Views(Recorded):
                 report = self.perf(f"{command} -i {file} --stdio")
                 self.assertEqual(self.total(report), self.latency(file))
                 self.assertIn("# Weight is    : cycles of latency (latency x period)\n", report)
+
+    def test_latencies_count_without_addresses_too(self):
+        report = self.perf("report -i weights --stdio")
+        self.assertEqual(self.total(report), self.latency("weights"))
 
     def test_the_weight_columns_are_still_latencies(self):
         report = self.perf("mem report -i calls --stdio -q -g none -F local_weight")
@@ -196,18 +202,24 @@ class Views(Recorded):
 
     def test_diff_shows_the_tutorials_gain(self):
         self.assert_tutorial_gain(7, 14)
-        self.assertLess(self.number(r"(\S+)%.* pay_interest", self.perf("diff before after")), -80)
+        self.assertLess(self.number(r"(\S+)%  accounts .* pay_interest",
+                                    self.perf("diff before after")), -80)
+
+    def test_leaving_rows_out_of_a_diff_does_not_change_the_others(self):
+        changes = [self.number(r"(\S+)%  ... pay_interest", self.perf(f"diff after before {option}"))
+                   for option in ("-s sym", "-s sym -b")]
+        self.assertEqual(*changes)
 
     def test_diff_takes_the_memory_keys(self):
         diff = self.perf("diff before after -p -s mem,snoop,tlb,locked,blocked,dso_daddr")
         loads = diff.partition("mem-stores")[0]
-        self.assertEqual(sum(map(int, re.findall(r"^.{8} +\S+ +(\d+) ", loads, re.M))),
+        self.assertEqual(sum(map(int, re.findall(r"^ +[\d.]+% +\S+ +(\d+) ", loads, re.M))),
                          self.latency("before"))
         diff = self.perf("diff before after -s mem")
         self.assertLess(self.number(r"(\S+)%  RAM hit", diff), -80)
 
     def test_a_threshold_is_told(self):
-        self.assertIn("without the loads under 30 cycles", self.perf("report -i misses --stdio"))
+        self.assertIn("without the loads under 31 cycles", self.perf("report -i misses --stdio"))
         self.assertIn("the costs do not compare", self.perf("diff before misses"))
 
 
@@ -227,9 +239,22 @@ class Top(Recorded):
         self.assertLess(self.number(r"([\d.]+)%.* rates \(accounts\)", screens), 5)
 
 
+class TopWithoutALeader(Recorded):
+    CPU = "sapphirerapids"
+    SCRIPT = Top.SCRIPT.replace("var_daddr", "sym").replace("grep -q rates", "grep -q pay_interest")
+
+    def test_loads_alone_have_their_latency(self):
+        self.assertIn("by latency", (self.directory / "screens").read_text())
+
+
 class TimedStores(Recorded):
     CPU = "sapphirerapids"
-    SCRIPT = "perf mem record cache_levels 100000"
+    SCRIPT = "perf mem record -o perf.data cache_levels 100000"
+
+    def test_loads_and_stores_run_together_and_batch(self):
+        summary = self.perf("report --precise-info")
+        self.assertNotIn("multiplexed", summary)
+        self.assertEqual(re.findall(r"batching: +(.*)", summary), ["on", "on"])
 
     def test_loads_and_stores_cost_their_latency(self):
         loads, _, stores = self.perf("mem report --stdio").partition("mem-stores")
@@ -245,6 +270,8 @@ class Ibs(Recorded):
         perf mem record -o before --allocs accounts
         perf mem record -o after --allocs accounts split
         perf mem record -o stores -t store accounts
+        perf mem record -o user -U accounts
+        perf mem record -o few -c 65536 accounts
         perf record -o counted -e ibs_op/cnt_ctl=1/ -d -W -c 8192 accounts
         perf record -o timed -e ibs_op// -d -W -c 65536 accounts
         perf record -o ops -e ibs_op/cnt_ctl=1/ accounts
@@ -274,6 +301,18 @@ class Ibs(Recorded):
     def test_diff_shows_the_tutorials_gain(self):
         # The copy that remains slow gets a handful of samples, so this varies more.
         self.assert_tutorial_gain(5, 18)
+
+    def test_diff_tells_of_different_selections(self):
+        self.assertIn("other kinds of access", self.perf("diff before stores"))
+        self.assertIn("other privilege levels", self.perf("diff before user"))
+
+    def test_too_few_samples_are_told(self):
+        for command in ("report --stdio -i", "diff counted"):
+            self.assertGreater(self.number(r"chance .* (\d+)%", self.perf(f"{command} few")), 10)
+
+    def test_the_cost_is_the_same_through_a_pipe(self):
+        piped = self.execute("sh", "-c", "perf inject -i before -o - | perf report --stdio -i -")
+        self.assertEqual(self.total(piped), self.total(self.perf("report --stdio -i before")))
 
     def test_diff_tells_of_an_event_that_one_file_lacks(self):
         self.assertIn("timed does not have this event", self.perf("diff before timed"))

@@ -80,7 +80,7 @@ class CommandLine(Case):
         status, out, _ = run("--cpu", "list")
         self.assertEqual((status, [line.split()[0] for line in out.decode().splitlines()]),
                          (0, ["core2", "nehalem", "haswell", "skylake", "icelake",
-                              "sapphirerapids", "zen2", "zen4"]))
+                              "icelake-guest", "sapphirerapids", "zen2", "zen4"]))
 
     def test_each_mistake_gives_one_line_that_names_it(self):
         for arguments, expected in [

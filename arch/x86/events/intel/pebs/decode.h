@@ -120,7 +120,7 @@ static __always_inline unsigned int pebs_decode_mem(const struct pebs_format *fo
 	if (type & PERF_SAMPLE_DATA_SRC) {
 		if (source != slot->source || !slot->data_src) {
 			slot->source = source;
-			/* A source of 0 has a meaning, so it cannot stand for one that is absent. */
+			/* A source of 0 has a meaning, so it cannot stand for an absent one. */
 			slot->data_src = format->mem ? get_data_src(event, source) : PERF_MEM_NA;
 		}
 		data->data_src.val = slot->data_src;

@@ -11,7 +11,7 @@
 #define apart	__attribute__((noinline))
 
 #ifdef EDITED
-#define EDIT()		asm volatile("nop; nop; nop; nop")
+#define EDIT()		({ asm volatile("nop; nop; nop; nop"); })
 #define INDEX_PAGES	100
 #define make_other	make_cache
 char inserted[3 * PAGE] = { 1 };

@@ -36,10 +36,10 @@ record_sample() {
 	perf record -q -N -B --no-bpf-event --synth=no -o perf.data "${@:2}" "$PERF_SAMPLES/$1"
 }
 
-# precise_period N: what to ask for, to get one precise sample in N events. Before
-# format 3, PEBS records the event after the overflow, which adds one to the period.
+# precise_period N: what to ask for, to get one precise sample in N events. Below level 3,
+# PEBS records the event after the overflow, which adds one to the period.
 precise_period() {
-	[ "${PMUVM_CPU-}" = haswell ] && echo $(($1 - 1)) || echo "$1"
+	[ -d /sys/bus/event_source/devices/ibs_op ] && echo "$1" || echo $(($1 - 1))
 }
 
 # Skips the test unless there are precise events, and samples/perf has been built.

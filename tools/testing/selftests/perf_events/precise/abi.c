@@ -221,8 +221,9 @@ TEST(exact_only_is_refused_where_no_sample_is_exact)
 	attr = cycles_attr(NEVER >> 4);
 	attr.exact_only = 1;
 	EXPECT_EQ(machine.precise > 1 ? 0 : -EOPNOTSUPP, try_open(&attr));
+	/* At level 1, PEBS gives the instruction after; IBS is as at level 2. */
 	attr.precise_ip = 1;
-	EXPECT_EQ(machine.precise > 1 ? 0 : -EOPNOTSUPP, try_open(&attr));
+	EXPECT_EQ(machine.ibs ? 0 : -EOPNOTSUPP, try_open(&attr));
 	attr.precise_ip = 0;
 	EXPECT_EQ(-EOPNOTSUPP, try_open(&attr));
 }

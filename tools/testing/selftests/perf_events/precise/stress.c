@@ -128,7 +128,8 @@ static void compare_with_truth(const struct round *round, const struct truth *tr
 		complain("the ledgers hold %llu records, %llu collided; the PMU made %llu to %llu",
 			 charged, sum->lost[PERF_LOST_COLLISION], least, most);
 	/* An IBS op without a RIP is malformed only if a stop has overtaken its interrupt. */
-	if (sum->lost[PERF_LOST_MALFORMED] > malformed + truth_flagged(truth, TRUTH_F_RIP_INVALID) ||
+	if (sum->lost[PERF_LOST_MALFORMED] >
+	    malformed + truth_flagged(truth, TRUTH_F_RIP_INVALID) ||
 	    (!round->closed && sum->lost[PERF_LOST_MALFORMED] < malformed))
 		complain("the ledgers hold %llu malformed records; the PMU made %llu",
 			 sum->lost[PERF_LOST_MALFORMED], malformed);
