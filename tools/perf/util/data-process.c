@@ -16,6 +16,7 @@
 #include "event.h"
 #include "machine.h"
 #include "map.h"
+#include "number-map.h"
 #include "thread.h"
 
 /* No thread library puts a larger guard under a stack by default. */
@@ -35,19 +36,9 @@ struct site_use {
 	u64			live;
 };
 
-static size_t number__hash(long key, void *ctx __maybe_unused)
-{
-	return key;
-}
-
-static bool number__equal(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
-
 /* By pid and by tid. */
-static struct hashmap processes = { .hash_fn = number__hash, .equal_fn = number__equal };
-static struct hashmap threads = { .hash_fn = number__hash, .equal_fn = number__equal };
+static struct hashmap processes = NUMBER_MAP_INIT;
+static struct hashmap threads = NUMBER_MAP_INIT;
 static LIST_HEAD(all_threads);
 static LIST_HEAD(all_uses);
 static u64 last_id;
@@ -110,7 +101,7 @@ struct data_process *data_process__findnew(pid_t pid)
 	process->code_id = ++last_id;
 	process->pid = pid;
 	process->nr_threads = 1;
-	hashmap__init(&process->uses, number__hash, number__equal, NULL);
+	number_map__init(&process->uses);
 	return process;
 }
 

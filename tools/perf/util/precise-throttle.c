@@ -24,7 +24,7 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include <perf/event.h>
-#include "hashmap.h"
+#include "number-map.h"
 #include "precise-throttle.h"
 
 #define AT_ONCE_PER_TICK	64
@@ -73,16 +73,6 @@ struct throttle_log {
 	bool		backward;
 };
 
-static size_t key_hash(long key, void *ctx __maybe_unused)
-{
-	return key;
-}
-
-static bool key_equal(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
-
 /**
  * throttle_log__new - start on an event
  * @tick_ns: the tick of the kernel that wrote its records
@@ -95,7 +85,7 @@ struct throttle_log *throttle_log__new(u64 tick_ns, bool backward)
 	struct throttle_log *log = zalloc(sizeof(*log));
 
 	if (log) {
-		hashmap__init(&log->lanes, key_hash, key_equal, NULL);
+		number_map__init(&log->lanes);
 		log->tick_ns = tick_ns;
 		log->backward = backward;
 	}
