@@ -20,11 +20,16 @@ true_exact_ips() {
 	awk '$3 == "exact" { print $2 }' truth | sort | cksum
 }
 
+# The ops with an invalid ip whose interrupt a stop has overtaken
+without_ip() {
+	number lost " malformed" log
+}
+
 test_both_views() {
 	local all exact
 
 	with_truth record -e cycles:pp -c $PERIOD
-	all=$(true_samples .) exact=$(true_samples " exact")
+	all=$(($(true_samples .) - $(without_ip))) exact=$(true_samples " exact")
 	expect_that "some ips are invalid" "$exact > 500 && $all > $exact"
 	expect ":pp delivers every sample" "$all $exact" \
 		"$(number samples , log) $(number samples " exact" log)"
@@ -38,14 +43,15 @@ exact_only() {
 	expect_that "$*: some ips are invalid" "$(true_samples inexact) > 0"
 	expect "$*: only the exact samples" "$(true_exact_ips)" "$(ips)"
 	expect "$*: the rest are counted" "$(true_samples inexact)" \
-		"$(number filtered " inexact" log)"
+		$(($(number filtered " inexact" log) + $(without_ip)))
 }
 
 test_highest() {
 	with_truth record -e cycles:P -c $PERIOD
 	expect ":P stops short of dropping" "asked for the highest, got 2 (IBS)" \
 		"$(line precise log)"
-	expect "and delivers every sample" "$(true_samples .)" "$(number samples , log)"
+	expect "and delivers every sample" "$(true_samples .)" \
+		$(($(number samples , log) + $(without_ip)))
 	"$STOCK_PERF" report --stdio -s comm >out 2>err
 	expect "stock perf reads it in silence" "0 " "$? $(cat err)"
 }
@@ -55,7 +61,7 @@ test_user_only() {
 	expect_that "the kernel is sampled too" "$(true_samples kernel) > 0"
 	expect_that ":u has samples" "$(number samples , log) > 0"
 	expect "delivered and filtered add up" "$(true_samples .)" \
-		$(($(number samples , log) + $(number filtered " in the kernel" log)))
+		$(($(number samples , log) + $(number filtered " in the kernel" log) + $(without_ip)))
 	expect "none is the kernel's" 0 "$(perf script -F ip | grep -c ' ffff[0-9a-f]\{12\}')"
 	expect_text "the summary warns of the count" "count: *includes kernel cycles" log
 	expect "and labels the registers" "from the interrupt, after the skid; IP from IBS" \

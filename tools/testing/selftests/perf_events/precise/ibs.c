@@ -127,22 +127,6 @@ static void check_exact_samples(struct __test_metadata *_metadata, FIXTURE_DATA(
 		ASSERT_FALSE(sample_is_exact(s));
 }
 
-/*
- * The entry of the log that @s, the sample after that of @t, was made of. An op
- * without a RIP has no sample if a stop has overtaken its interrupt.
- */
-static const struct pmu_truth *source_of(FIXTURE_DATA(ibs) * self, const struct pmu_truth *t,
-					 const struct sample *s)
-{
-	while ((t = truth_next(&self->truth, t, self->type)) && !rip_is_valid(t) && !t->cpl) {
-		const struct pmu_truth *nmi = truth_interrupt(&self->truth, t);
-
-		if (nmi && nmi->ip == s->ip && !sample_is_exact(s))
-			break;
-	}
-	return t;
-}
-
 static void check_all_samples(struct __test_metadata *_metadata, FIXTURE_DATA(ibs) * self)
 {
 	size_t inexact = 0, without_ip = self->rec.lost_samples[PERF_LOST_MALFORMED];
@@ -152,7 +136,7 @@ static void check_all_samples(struct __test_metadata *_metadata, FIXTURE_DATA(ib
 	for_each_sample(s, &self->rec) {
 		const struct pmu_truth *source;
 
-		t = source_of(self, t, s);
+		t = source_of(&self->truth, t, self->type, s);
 		ASSERT_NE(NULL, t);
 		ASSERT_EQ(rip_is_valid(t), sample_is_exact(s));
 		source = rip_is_valid(t) ? t : truth_interrupt(&self->truth, t);
@@ -206,7 +190,8 @@ TEST_F(ibs, exact_only_delivers_those_with_a_valid_rip)
 	record(_metadata, self);
 	ledger = check_whole(_metadata, self);
 	EXPECT_EQ(self->rec.nr, ledger.exact);
-	EXPECT_EQ(ledger.records, ledger.delivered + ledger.lost[PERF_LOST_INEXACT]);
+	EXPECT_EQ(ledger.records, ledger.delivered + ledger.lost[PERF_LOST_INEXACT] +
+				  ledger.lost[PERF_LOST_MALFORMED]);
 
 	if (truth_available()) {
 		check_exact_samples(_metadata, self);
@@ -342,7 +327,7 @@ TEST_F(ibs, raw_is_untouched_for_root)
 	for_each_sample(s, &self->rec) {
 		const __u64 *raw = raw_registers(s);
 
-		t = source_of(self, t, s);
+		t = source_of(&self->truth, t, self->type, s);
 		ASSERT_NE(NULL, t);
 		if (self->type == TRUTH_IBS_OP) {
 			ASSERT_EQ(t->status, raw[OP_DATA3]);

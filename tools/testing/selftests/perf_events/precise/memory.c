@@ -228,10 +228,11 @@ TEST_F(chase, samples_equal_the_truth_log)
 	ASSERT_OK(truth_begin(&truth));
 	record_chase(_metadata, self);
 	ASSERT_OK(truth_end(&truth));
-	EXPECT_EQ(truth_count(&truth, type, ANY_COUNTER), self->rec.nr);
+	EXPECT_EQ(truth_count(&truth, type, ANY_COUNTER),
+		  self->rec.nr + self->rec.lost_samples[PERF_LOST_MALFORMED]);
 
 	for_each_sample(s, &self->rec) {
-		t = truth_next(&truth, t, type);
+		t = source_of(&truth, t, type, s);
 		ASSERT_NE(NULL, t);
 		if ((t->flags & (TRUTH_F_LOAD | TRUTH_F_STORE)) != TRUTH_F_LOAD)
 			continue;

@@ -98,10 +98,11 @@ static size_t check_against_truth(struct __test_metadata *_metadata, FIXTURE_DAT
 	const struct pmu_truth *t = NULL, *nmi, *claimed = NULL;
 	size_t with_pmi = 0;
 
-	EXPECT_EQ(truth_count(&self->truth, type, ANY_COUNTER), self->rec.nr);
+	EXPECT_EQ(truth_count(&self->truth, type, ANY_COUNTER),
+		  self->rec.nr + self->rec.lost_samples[PERF_LOST_MALFORMED]);
 
 	for_each_sample(s, &self->rec) {
-		t = truth_next(&self->truth, t, type);
+		t = source_of(&self->truth, t, type, s);
 		ASSERT_NE(NULL, t);
 		nmi = truth_interrupt(&self->truth, t);
 		if (machine.ibs)

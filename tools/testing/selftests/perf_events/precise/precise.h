@@ -236,6 +236,23 @@ static inline void precise_probe(void)
 		ksft_exit_skip("needs PEBS or IBS\n");
 }
 
+/*
+ * The entry of the log that @s, the sample after that of @t, was made of. An IBS
+ * op without a RIP has no sample if a stop has overtaken its interrupt.
+ */
+static inline const struct pmu_truth *source_of(const struct truth *truth,
+						const struct pmu_truth *t,
+						enum pmu_truth_type type, const struct sample *s)
+{
+	while ((t = truth_next(truth, t, type)) && t->flags & TRUTH_F_RIP_INVALID) {
+		const struct pmu_truth *nmi = truth_interrupt(truth, t);
+
+		if (nmi && nmi->ip == s->ip && !sample_is_exact(s))
+			break;
+	}
+	return t;
+}
+
 /* Runs the tests on one CPU, with the kernel's limits out of their way. */
 static inline int precise_run(int argc, char **argv)
 {

@@ -212,7 +212,8 @@ TEST_F_TIMEOUT(nobody, sees_no_kernel_value, 300)
 	}
 	ASSERT_OK(event_ledger(&self->event, &ledger));
 	EXPECT_EQ(self->samples, ledger.delivered);
-	EXPECT_EQ(ledger.records, ledger.delivered + ledger.lost[PERF_LOST_PRIVILEGE]);
+	EXPECT_EQ(ledger.records, ledger.delivered + ledger.lost[PERF_LOST_PRIVILEGE] +
+				  ledger.lost[PERF_LOST_MALFORMED]);
 }
 
 TEST(the_kernel_and_physical_addresses_need_privilege)

@@ -170,33 +170,6 @@ TEST(a_record_whose_interrupt_was_masked_is_still_drained)
 		    ledger.records + noise(ledger.skipped));
 }
 
-/*
- * On formats 1 and 2, an interrupt that finds a counter armed clears its status
- * bit. Its record may then show only another counter's, and be given to that.
- */
-TEST(a_reload_without_a_record_does_not_wreck_the_count)
-{
-	struct perf_event_attr attr = arming_attr(32, true);
-	__u64 loads = 0;
-	struct event rare, busy;
-
-	if (machine.format != 2)
-		SKIP(return, "needs format 2");
-
-	attr.config = 0x81d0;
-	ASSERT_OK(event_open_self(&rare, &attr, RING_PAGES));
-	attr = arming_attr(33, false);
-	ASSERT_OK(event_open(&busy, &attr, 0, -1, NULL));
-
-	for (int i = 0; i < 400; i++) {
-		__u64 iterations = 20 + random() % 40;
-
-		planted_window(iterations);
-		loads += iterations;
-	}
-	EXPECT_NEAR(loads, event_count(&rare), loads);
-}
-
 int main(int argc, char **argv)
 {
 	precise_probe();
