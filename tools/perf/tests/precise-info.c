@@ -91,11 +91,11 @@ static int test__obstacles(struct test_suite *test __maybe_unused, int subtest _
 			.max_precise = cases[i].kernel.max_level,
 			.has_ibs = cases[i].kernel.ibs,
 		};
+		u64 other = cases[i].flags & INSTRUCTIONS ? PERF_COUNT_HW_INSTRUCTIONS :
+							    PERF_COUNT_HW_CPU_CYCLES;
 		const struct perf_event_attr attr = {
 			.type = PERF_TYPE_HARDWARE,
-			.config = (branches ? PERF_COUNT_HW_BRANCH_MISSES :
-				   (cases[i].flags & INSTRUCTIONS) ? PERF_COUNT_HW_INSTRUCTIONS :
-				   PERF_COUNT_HW_CPU_CYCLES),
+			.config = branches ? PERF_COUNT_HW_BRANCH_MISSES : other,
 			.exclude_kernel = !!(cases[i].flags & USER_ONLY),
 			.exact_only = !!(cases[i].flags & EXACT_ONLY),
 		};

@@ -61,7 +61,8 @@ test_user_only() {
 	expect_that "the kernel is sampled too" "$(true_samples kernel) > 0"
 	expect_that ":u has samples" "$(number samples , log) > 0"
 	expect "delivered and filtered add up" "$(true_samples .)" \
-		$(($(number samples , log) + $(number filtered " in the kernel" log) + $(without_ip)))
+		$(($(number samples , log) + $(number filtered " in the kernel" log) +
+		   $(without_ip)))
 	expect "none is the kernel's" 0 "$(perf script -F ip | grep -c ' ffff[0-9a-f]\{12\}')"
 	expect_text "the summary warns of the count" "count: *includes kernel cycles" log
 	expect "and labels the registers" "from the interrupt, after the skid; IP from IBS" \

@@ -206,7 +206,8 @@ class Views(Recorded):
                                     self.perf("diff before after")), -80)
 
     def test_leaving_rows_out_of_a_diff_does_not_change_the_others(self):
-        changes = [self.number(r"(\S+)%  ... pay_interest", self.perf(f"diff after before {option}"))
+        changes = [self.number(r"(\S+)%  ... pay_interest",
+                               self.perf(f"diff after before {option}"))
                    for option in ("-s sym", "-s sym -b")]
         self.assertEqual(*changes)
 
