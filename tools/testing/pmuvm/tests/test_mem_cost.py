@@ -227,11 +227,16 @@ class Views(Recorded):
 class Top(Recorded):
     CPU = "icelake"
     SCRIPT = """
-        perf top --stdio -d 1 -K -e cpu/mem-loads,ldlat=3/upp -c 1009 -m 1024 \
-            --comms accounts --percentage relative -s var_daddr >screens 2>&1 </dev/zero &
+        # With input to read it would draw without a pause, fall behind and drop every sample.
+        sleep 1000 | perf top --stdio -d 1 -K -e cpu/mem-loads,ldlat=3/upp -c 1009 -m 1024 \
+            --comms accounts --percentage relative -s var_daddr >screens 2>&1 &
         until grep -q PerfTop screens; do kill -0 $!; sleep 1; done
-        accounts
-        until grep -q rates screens; do kill -0 $!; sleep 1; done
+        # It also drops those that come while it loads symbols.
+        for _ in 1 2 3 4 5 6; do
+            accounts
+            sleep 2
+            if grep -q rates screens; then break; fi
+        done
     """
 
     def test_a_third_of_the_loads_have_next_to_no_cost(self):
