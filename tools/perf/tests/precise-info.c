@@ -91,8 +91,8 @@ static int test__obstacles(struct test_suite *test __maybe_unused, int subtest _
 			.max_precise = cases[i].kernel.max_level,
 			.has_ibs = cases[i].kernel.ibs,
 		};
-		u64 other = cases[i].flags & INSTRUCTIONS ? PERF_COUNT_HW_INSTRUCTIONS :
-							    PERF_COUNT_HW_CPU_CYCLES;
+		bool instructions = cases[i].flags & INSTRUCTIONS;
+		u64 other = instructions ? PERF_COUNT_HW_INSTRUCTIONS : PERF_COUNT_HW_CPU_CYCLES;
 		const struct perf_event_attr attr = {
 			.type = PERF_TYPE_HARDWARE,
 			.config = branches ? PERF_COUNT_HW_BRANCH_MISSES : other,
