@@ -4,14 +4,18 @@
 LIBALLOCS := libperf-allocs.so
 PROGRAMS += $(OUTPUT)$(LIBALLOCS)
 
-# -fno-builtin, or the compiler may turn a wrapper into a call of itself.
-LIBALLOCS_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -D_GNU_SOURCE -I$(srctree)/tools/include \
-	-fPIC -fno-plt -fvisibility=hidden -fasynchronous-unwind-tables \
-	$(addprefix -fno-builtin-,malloc calloc realloc free)
+# Freestanding, or the compiler may turn the loop in memset() into a call of memset().
+LIBALLOCS_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Wno-missing-field-initializers \
+	-D_GNU_SOURCE -U_FORTIFY_SOURCE -I$(srctree)/tools/include -fPIC -ffreestanding \
+	-fvisibility=hidden -fno-stack-protector -fasynchronous-unwind-tables
 
-# A private unwinder shares no lock with the program's, which allocates while it holds one.
-LIBALLOCS_LDFLAGS := -shared -pthread -static-libgcc -Wl,--exclude-libs,ALL \
-	-Wl,-z,initfirst,-z,now,-z,noexecstack
+# With -z defs, a call of anything outside is an error here, and not in a program.
+LIBALLOCS_LDFLAGS := -shared -nostdlib -Wl,--version-script=allocs/exports.map \
+	-Wl,-z,initfirst,-z,now,-z,defs,-z,noexecstack,--eh-frame-hdr
 
-$(OUTPUT)$(LIBALLOCS): $(wildcard allocs/*.[ch]) allocs/Makefile.inc
-	$(QUIET_LINK)$(CC) $(LIBALLOCS_CFLAGS) $(LIBALLOCS_LDFLAGS) -o $@ $(filter %.c,$^) -ldl
+# libgcc refers to these in code that is never called here. They are not to be imported.
+LIBALLOCS_LDFLAGS += -Wl,--defsym=pthread_once=abort,--defsym=__pthread_key_create=abort
+
+$(OUTPUT)$(LIBALLOCS): $(wildcard allocs/*)
+	$(QUIET_LINK)$(CC) $(LIBALLOCS_CFLAGS) $(LIBALLOCS_LDFLAGS) -o $@ $(filter %.c,$^) \
+		-lgcc_eh -lgcc

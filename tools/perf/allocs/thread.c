@@ -1,21 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where each thread's stack and thread-local storage are. */
-#include <dlfcn.h>
-#include <errno.h>
-#include <link.h>
-#include <pthread.h>
-#include <stdlib.h>
+#include <sys/resource.h>
 
 #include "preload.h"
 
 /* The head of the thread control block, which holds the stack protector's canary. */
 #define TCB_HEAD_SIZE	64
 #define MAX_TLS_MODULES	128
+#define MAX_STARTING	1024
+/* The kernel keeps other mappings at least this far from the top of the first stack. */
+#define FIRST_STACK_GAP	(128UL << 20)
 
+/**
+ * struct thread_start - what a thread that is being created needs to know
+ * @taken: this place is in use
+ * @fn: the program's function
+ * @arg: its argument
+ * @stack_size: as the thread was asked to have
+ */
 struct thread_start {
-	void *(*fn)(void *arg);
-	void *arg;
+	bool	taken;
+	void	*(*fn)(void *arg);
+	void	*arg;
+	size_t	stack_size;
 };
+
+THREAD_LOCAL struct stack own_stack;
+
+/* Not on the heap: a thread that frees anything is given an arena of 64 MiB. */
+static struct thread_start starting[MAX_STARTING];
 
 /* The modules' static TLS, which lies as far from pthread_self() in every thread. */
 static struct {
@@ -28,82 +41,93 @@ static int add_module_tls(struct dl_phdr_info *info, size_t size __maybe_unused,
 			  void *data __maybe_unused)
 {
 	for (int i = 0; info->dlpi_tls_data && i < info->dlpi_phnum; i++) {
-		if (info->dlpi_phdr[i].p_type != PT_TLS || nr_tls == MAX_TLS_MODULES)
+		if (info->dlpi_phdr[i].p_type != PT_TLS || nr_tls == MAX_TLS_MODULES ||
+		    info->dlpi_name == own_path)
 			continue;
-		tls[nr_tls].offset = (uintptr_t)info->dlpi_tls_data - pthread_self();
+		tls[nr_tls].offset = (uintptr_t)info->dlpi_tls_data - libc.pthread_self();
 		tls[nr_tls++].size = info->dlpi_phdr[i].p_memsz;
 	}
 	return 0;
 }
 
-/* Once, at the start. Later, a fork() can leave the lock of dl_iterate_phdr() held for ever. */
-void find_tls(void)
+/* In the first thread, above whose frames @argv lies. */
+void threads_start(char **argv)
 {
-	dl_iterate_phdr(add_module_tls, NULL);
+	struct rlimit64 limit = {};
+
+	libc.dl_iterate_phdr(add_module_tls, NULL);
+
+	/* The arguments and the environment come out of the limit, and take a quarter at most. */
+	libc.syscall(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
+	own_stack.high = (uintptr_t)argv;
+	own_stack.low = own_stack.high -
+			(limit.rlim_cur < FIRST_STACK_GAP ? limit.rlim_cur : FIRST_STACK_GAP) / 4 * 3;
 }
 
-/* Called between enter() and leave(). */
-void note_tls(void)
+void publish_tls(void)
 {
-	char *self = (char *)pthread_self();
+	uintptr_t self = libc.pthread_self();
+	pid_t tid = own_tid();
 
 	for (int i = 0; i < nr_tls; i++)
-		note_thread_area(ALLOC_TLS, self + tls[i].offset, tls[i].size);
-	note_thread_area(ALLOC_TLS, self, TCB_HEAD_SIZE);
+		publish(ALLOC_TLS, self + tls[i].offset, tls[i].size, tid);
+	publish(ALLOC_TLS, self, TCB_HEAD_SIZE, tid);
 }
 
-static noinline void note_thread(void)
+/*
+ * A thread's descriptor lies in the top page of the memory for its stack, whether
+ * that is glibc's or the program's. To be sure, leave a page out at the bottom.
+ */
+static noinline struct thread_start begin_thread(struct thread_start *place)
 {
-	int saved_errno = errno;
-	pthread_attr_t attr;
-	size_t size;
-	void *stack;
+	const struct thread_start start = *place;
+	uintptr_t self = libc.pthread_self();
 
-	if (!pthread_getattr_np(pthread_self(), &attr)) {
-		if (!pthread_attr_getstack(&attr, &stack, &size))
-			note_thread_area(ALLOC_STACK, stack, size);
-		pthread_attr_destroy(&attr);
-	}
-	note_tls();
-	errno = saved_errno;
+	__atomic_store_n(&place->taken, false, __ATOMIC_RELEASE);
+
+	own_stack = (struct stack) { self - start.stack_size + page_size, self };
+	publish(ALLOC_STACK, own_stack.low, own_stack.high - own_stack.low, own_tid());
+	publish_tls();
+	return start;
 }
 
-static void *start_thread(void *arg)
+/* This ends in a jump, so that the thread's backtraces are as they would be. */
+static void *start_thread(void *place)
 {
-	struct thread_start start = *(struct thread_start *)arg;
-	bool entered = enter();
+	const struct thread_start start = begin_thread(place);
 
-	free(arg);
-	if (entered) {
-		note_thread();
-		leave();
-	}
 	return start.fn(start.arg);
 }
 
-EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attr,
-			    void *(*fn)(void *arg), void *arg)
+static struct thread_start *take_place(void)
 {
-	static typeof(pthread_create) *next;
-	struct thread_start *start = NULL;
-	int err = EAGAIN;
-
-	if (!next)
-		next = dlsym(RTLD_NEXT, "pthread_create");
-	if (!next)
-		return err;
-
-	/* An allocator's own threads must not call it as they start. */
-	if (!in_allocator(THIS_CALL.pc) && enter()) {
-		start = malloc(sizeof(*start));
-		leave();
+	for (size_t i = 0; i < COUNT(starting); i++) {
+		if (!__atomic_exchange_n(&starting[i].taken, true, __ATOMIC_ACQUIRE))
+			return &starting[i];
 	}
-	if (!start)
-		return next(thread, attr, fn, arg);
+	return NULL;
+}
 
-	*start = (struct thread_start) { .fn = fn, .arg = arg };
-	err = next(thread, attr, start_thread, start);
+HOOK(pthread_create);
+
+static int wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attr,
+			       void *(*fn)(void *arg), void *arg)
+{
+	struct thread_start *start = is_recording() ? take_place() : NULL;
+	pthread_attr_t defaults;
+	int err;
+
+	if (!start)
+		return NEXT(pthread_create)(thread, attr, fn, arg);
+
+	/* Attributes that are only initialised own nothing, and give the default size. */
+	libc.pthread_attr_init(&defaults);
+	libc.pthread_attr_getstacksize(attr ?: &defaults, &start->stack_size);
+	start->fn = fn;
+	start->arg = arg;
+
+	err = NEXT(pthread_create)(thread, attr, start_thread, start);
 	if (err)
-		free(start);
+		__atomic_store_n(&start->taken, false, __ATOMIC_RELEASE);
 	return err;
 }

@@ -1,225 +1,262 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Attaching to perf's ring, and writing entries to it. */
-#include <errno.h>
-#include <fcntl.h>
-#include <string.h>
+/* Writing entries to perf's ring, under the right pid. */
+#include <linux/futex.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "preload.h"
 
-/* How long a writer waits for perf to make room before it starts to lose entries. */
-#define PAUSE_NS	1000000
-#define MAX_PAUSES	2000
+#define LARGEST_PAGE	65536
+#define NOT_RECORDING	(-1)
 
-/* Until the constructor has run, 0 sends every call down its slow path. */
+struct alloc_ring *ring;
 size_t min_size;
 
-static struct alloc_ring *ring;
+/* A seccomp filter has been added, so any system call of ours might end the program. */
+bool confined;
 
-/* In a page that fork() wipes, however it is called; -1 in a process that keeps out. */
-static pid_t *cached_pid;
-static bool pid_is_wiped;
-
-/* Other TLS models allocate on first use. */
-static __thread bool busy __attribute__((tls_model("initial-exec")));
-
-/**
- * enter - start on a call that is to be recorded
- *
- * Return: false if there is no ring, or if this call is made on behalf of
- * another, as when realloc() calls malloc(). Otherwise the caller must leave().
+/*
+ * The kernel wipes this page in a child, however that was forked. A child of
+ * vfork() shares it, and rightly so: what it allocates is its parent's memory.
  */
-bool enter(void)
+static pid_t *own_pid;
+static char room_for_own_pid[2 * LARGEST_PAGE];
+
+/* A child inherits these: the last of its line to have had a pid, and whether it may have one. */
+static pid_t ancestor;
+static enum alloc_miss children_miss;
+
+static THREAD_LOCAL struct alloc_lane *own_lane;
+
+static __always_inline uint64_t now(void)
 {
-	if (!ring || busy)
-		return false;
-	busy = true;
-	return true;
+	struct timespec time;
+
+	if (ALLOC_HAVE_TSC && likely(ring->clock == ALLOC_CLOCK_TSC))
+		return alloc_tsc();
+	libc.clock_gettime(ring->clock, &time);
+	return time.tv_sec * 1000000000ULL + time.tv_nsec;
 }
 
-void leave(void)
+/* A robust mutex starts with its owner's id, which the kernel clears if that dies. */
+static bool reader_is_alive(void)
 {
-	busy = false;
+	return __atomic_load_n((int *)&ring->reader, __ATOMIC_RELAXED) & FUTEX_TID_MASK;
 }
 
-uint64_t now(void)
+static bool is_stalled(void)
 {
-	return alloc_clock(ring->clock);
-}
-
-static pid_t current_pid(void)
-{
-	uint64_t ns;
-
-	if (*cached_pid && (pid_is_wiped || *cached_pid == getpid()))
-		return *cached_pid;
-
-	ns = alloc_pid_ns();
-	if (ns && ring->pid_ns && ns != ring->pid_ns) {
-		__atomic_add_fetch(&ring->foreign, 1, __ATOMIC_RELAXED);
-		*cached_pid = -1;
-	} else {
-		*cached_pid = getpid();
-	}
-	return *cached_pid;
-}
-
-/* Waiting slows the program down, but a lost entry would misname its memory. */
-static bool wait_for_reader(int *pauses)
-{
-	struct timespec pause = { .tv_nsec = PAUSE_NS };
-
-	if (++*pauses > MAX_PAUSES)
-		__atomic_store_n(&ring->stalled, 1, __ATOMIC_RELAXED);
-	if (__atomic_load_n(&ring->stalled, __ATOMIC_RELAXED))
-		return false;
-
-	/* Not nanosleep(), at which a thread can be cancelled. */
-	syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &pause, NULL);
-	return true;
-}
-
-/* Return: the number of a slot that is now BUSY, or -1. */
-static int claim_slot(uint64_t *ticket)
-{
-	int pauses = 0;
-
-	/* A BUSY slot is a slow or dead writer's, from a lap ago: take the next. */
-	for (int tries = 0; tries < ALLOC_RING_SLOTS; tries++) {
-		uint8_t state;
-		int slot;
-
-		*ticket = __atomic_fetch_add(&ring->head, 1, __ATOMIC_RELAXED);
-		slot = *ticket % ALLOC_RING_SLOTS;
-		do {
-			state = ALLOC_SLOT_EMPTY;
-			/* Pairs with the reader's release, after it has copied the slot. */
-			if (__atomic_compare_exchange_n(&ring->state[slot], &state, ALLOC_SLOT_BUSY,
-							false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
-				return slot;
-		} while (state == ALLOC_SLOT_FULL && wait_for_reader(&pauses));
-
-		if (state == ALLOC_SLOT_FULL)
-			break;
-	}
-	return -1;
-}
-
-static void publish(const struct alloc_entry *from)
-{
-	int saved_errno = errno;
-	pid_t pid = current_pid();
-	uint64_t ticket;
-	int slot = pid < 0 ? -1 : claim_slot(&ticket);
-
-	if (slot >= 0) {
-		struct alloc_entry *entry = &ring->slots[slot];
-
-		if (from->nr_frames)
-			*entry = *from;
-		else
-			memcpy(entry, from, offsetof(struct alloc_entry, frames));
-		entry->ticket = ticket;
-		entry->pid = pid;
-		/* Pairs with the reader's acquire, before it copies the slot. */
-		__atomic_store_n(&ring->state[slot], ALLOC_SLOT_FULL, __ATOMIC_RELEASE);
-	} else if (pid > 0) {
-		__atomic_add_fetch(&ring->lost, 1, __ATOMIC_RELAXED);
-	}
-	errno = saved_errno;
-}
-
-/* The note_*() functions are called between enter() and leave(). */
-
-void note_alloc(enum alloc_kind kind, const void *addr, size_t size, struct call call)
-{
-	struct alloc_entry entry = { .kind = kind, .addr = (uintptr_t)addr, .size = size };
-
-	entry.nr_frames = collect_frames(call, entry.frames);
-	entry.time = now();
-	publish(&entry);
-}
-
-/* @time is from before the release: after it, another thread may have the address. */
-void note_release(enum alloc_kind kind, const void *addr, size_t size, uint64_t time)
-{
-	publish(&(struct alloc_entry) {
-		.kind = kind, .addr = (uintptr_t)addr, .size = size, .time = time,
-	});
-}
-
-void note_thread_area(enum alloc_kind kind, const void *addr, size_t size)
-{
-	publish(&(struct alloc_entry) {
-		.kind = kind, .addr = (uintptr_t)addr, .size = size, .time = now(),
-		.tid = syscall(SYS_gettid),
-	});
-}
-
-static struct alloc_ring *map_ring(char **envp)
-{
-	struct alloc_ring *r = MAP_FAILED;
-	struct stat st;
-	int fd = -1;
-
-	for (; envp && *envp && fd < 0; envp++) {
-		if (!strncmp(*envp, ALLOC_RING_ENV "=", sizeof(ALLOC_RING_ENV)))
-			fd = open(*envp + sizeof(ALLOC_RING_ENV), O_RDWR | O_CLOEXEC);
-	}
-	if (fd < 0)
-		return NULL;
-
-	/* Populated, or its faults would swamp a profile of the program's own. */
-	if (!fstat(fd, &st) && st.st_size == sizeof(*r))
-		r = mmap(NULL, sizeof(*r), PROT_READ | PROT_WRITE,
-			 MAP_SHARED | MAP_POPULATE, fd, 0);
-	close(fd);
-
-	if (r != MAP_FAILED && r->magic != ALLOC_RING_MAGIC) {
-		munmap(r, sizeof(*r));
-		return NULL;
-	}
-	return r == MAP_FAILED ? NULL : r;
-}
-
-static bool attach(char **envp)
-{
-	struct alloc_ring *r = map_ring(envp);
-
-	if (!r)
-		return false;
-
-	cached_pid = mmap(NULL, sizeof(*cached_pid), PROT_READ | PROT_WRITE,
-			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (cached_pid == MAP_FAILED)
-		return false;
-	pid_is_wiped = !madvise(cached_pid, sizeof(*cached_pid), MADV_WIPEONFORK);
-
-	ring = r;
-	return enter();
+	return __atomic_load_n(&ring->stalled, __ATOMIC_RELAXED);
 }
 
 /*
- * The library is linked with -z initfirst, to see what other constructors
- * allocate. That is before the C library has set environ, and too early to
- * call the allocator, which may read its settings from there.
+ * Waiting slows the program down, but one lost entry costs every live block its
+ * name. It spins, because sleeping takes a system call that may be forbidden.
  */
-static void __attribute__((constructor)) start(int argc __maybe_unused,
-					       char **argv __maybe_unused, char **envp)
+static void wait_for_room(const uint8_t *state)
 {
-	int saved_errno = errno;
+	uint64_t since = now(), none = 0;
 
-	find_allocator();
-	if (attach(envp)) {
-		note_thread_area(ALLOC_START, NULL, 0);
-		find_tls();
-		note_tls();
-		leave();
-		min_size = ring->min_size;
-	} else {
-		min_size = SIZE_MAX;
+	while (__atomic_load_n(state, __ATOMIC_RELAXED) == ALLOC_SLOT_FULL && !is_stalled()) {
+		if (!reader_is_alive() || now() - since > ring->patience)
+			__atomic_compare_exchange_n(&ring->stalled, &none, now(), false,
+						    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 	}
-	errno = saved_errno;
+}
+
+static __always_inline size_t next_slot(struct alloc_lane *lane)
+{
+	return __atomic_fetch_add(&lane->head, 1, __ATOMIC_RELAXED) % ALLOC_LANE_SLOTS;
+}
+
+static __always_inline bool take(struct alloc_lane *lane, size_t slot)
+{
+	uint8_t empty = ALLOC_SLOT_EMPTY;
+
+	/* Pairs with the reader's release, after it has copied the slot. */
+	return __atomic_compare_exchange_n(&lane->state[slot], &empty, ALLOC_SLOT_BUSY, false,
+					   __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+}
+
+/* Return: a slot that is now BUSY, @slot if possible; or ALLOC_LANE_SLOTS. */
+static noinline size_t take_slowly(struct alloc_lane *lane, size_t slot)
+{
+	for (int tries = 0; tries < ALLOC_LANE_SLOTS; tries++) {
+		wait_for_room(&lane->state[slot]);
+		if (is_stalled())
+			break;
+		if (take(lane, slot))
+			return slot;
+		/* A BUSY slot is a slow or dead writer's, from a lap ago. */
+		slot = next_slot(lane);
+	}
+	return ALLOC_LANE_SLOTS;
+}
+
+static noinline bool lose_entry(void)
+{
+	if (reader_is_alive())
+		__atomic_add_fetch(&ring->lost, 1, __ATOMIC_RELAXED);
+	else
+		*own_pid = NOT_RECORDING;
+	return false;
+}
+
+static noinline struct alloc_lane *pick_lane(void)
+{
+	unsigned long nr = __atomic_fetch_add(&ring->threads, 1, __ATOMIC_RELAXED);
+
+	own_lane = &ring->lanes[nr % ALLOC_LANES];
+	return own_lane;
+}
+
+static __always_inline bool write_entry(pid_t pid, enum alloc_kind kind, uint64_t addr,
+					uint64_t size, uint64_t detail)
+{
+	struct alloc_lane *lane = likely(own_lane) ? own_lane : pick_lane();
+	size_t slot;
+
+	if (unlikely(is_stalled()))
+		return lose_entry();
+
+	slot = next_slot(lane);
+	if (unlikely(!take(lane, slot))) {
+		slot = take_slowly(lane, slot);
+		if (slot == ALLOC_LANE_SLOTS)
+			return lose_entry();
+	}
+
+	lane->slots[slot] = (struct alloc_entry) { now(), addr, size, detail, pid, kind };
+	/* Pairs with the reader's acquire, before it copies the slot. */
+	__atomic_store_n(&lane->state[slot], ALLOC_SLOT_FULL, __ATOMIC_RELEASE);
+	return true;
+}
+
+/* As publish(), but of another process. */
+noinline bool publish_for(pid_t pid, enum alloc_kind kind, uint64_t addr, uint64_t size,
+			  uint64_t detail)
+{
+	return write_entry(pid, kind, addr, size, detail);
+}
+
+/* glibc keeps the id, and makes the id of the thread's clock from it without asking the kernel. */
+pid_t own_tid(void)
+{
+	clockid_t clock;
+
+	return libc.pthread_getcpuclockid(libc.pthread_self(), &clock) ? 0 : ~(clock >> 3);
+}
+
+/*
+ * perf takes a child to have its parent's blocks. One that is not going to tell
+ * of its frees must say so, and can only do that under an ancestor's pid.
+ */
+static pid_t become_child(pid_t pid, enum alloc_miss why)
+{
+	if (!ancestor || why) {
+		if (ancestor)
+			publish_for(ancestor, ALLOC_DISOWN, 0, 0, why);
+		ancestor = 0;
+		*own_pid = NOT_RECORDING;
+	} else {
+		/* Or a parent and its children would all crowd one lane. */
+		own_lane = NULL;
+		publish_for(pid, ALLOC_FORKED, 0, 0, 0);
+		ancestor = pid;
+		*own_pid = pid;
+	}
+	return *own_pid;
+}
+
+/* In the child of fork(), whose one thread has the pid for its id. */
+static void forked(void)
+{
+	pid_t pid = own_tid();
+
+	if (!*own_pid)
+		become_child(pid, pid == 1 ? MISS_PID_NAMESPACE : children_miss);
+}
+
+/*
+ * The child of a bare clone(), where glibc has run no handler and knows no id.
+ * The kernel's answer is ours only if the parent is the one that we remember.
+ */
+static noinline pid_t identify_child(void)
+{
+	long parent;
+
+	if (!ancestor || children_miss || confined)
+		return become_child(0, children_miss ?: MISS_SECCOMP);
+
+	parent = libc.syscall(SYS_getppid);
+	return become_child(libc.syscall(SYS_getpid), parent == ancestor ? MISS_NONE :
+			    parent ? MISS_UNKNOWN : MISS_PID_NAMESPACE);
+}
+
+/* Return: the pid that entries go under, or a negative number if there are to be none. */
+static __always_inline pid_t writer_pid(void)
+{
+	return likely(*own_pid) ? *own_pid : identify_child();
+}
+
+pid_t recorded_pid(void)
+{
+	return writer_pid();
+}
+
+bool is_recording(void)
+{
+	return writer_pid() > 0;
+}
+
+/**
+ * publish - tell perf what this process does, at this moment
+ * @kind: what
+ * @addr: see enum alloc_kind
+ * @size: likewise
+ * @detail: likewise
+ *
+ * Call it before memory is given back, and after memory is obtained: outside
+ * that span, another thread may have the address.
+ *
+ * Return: false if the entry was not written.
+ */
+bool publish(enum alloc_kind kind, uintptr_t addr, size_t size, uint64_t detail)
+{
+	pid_t pid = writer_pid();
+
+	return likely(pid > 0) && write_entry(pid, kind, addr, size, detail);
+}
+
+/* For good, and in children too. */
+void stop_recording(enum alloc_miss why)
+{
+	publish(ALLOC_LEAVE, 0, 0, why);
+	ancestor = 0;
+	*own_pid = NOT_RECORDING;
+}
+
+void disown_children(enum alloc_miss why)
+{
+	children_miss = why;
+}
+
+bool children_are_disowned(void)
+{
+	return children_miss;
+}
+
+/* Return: false if a child could not tell itself from its parent. */
+bool writer_start(struct alloc_ring *attached)
+{
+	own_pid = (pid_t *)(((uintptr_t)room_for_own_pid + page_size - 1) & -page_size);
+	if (page_size > LARGEST_PAGE ||
+	    libc.syscall(SYS_madvise, own_pid, page_size, MADV_WIPEONFORK) ||
+	    libc.register_atfork(NULL, NULL, forked, NULL))
+		return false;
+
+	ring = attached;
+	min_size = ring->min_size;
+	ancestor = libc.syscall(SYS_getpid);
+	*own_pid = ancestor;
+	return true;
 }

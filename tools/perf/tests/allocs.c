@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The two data structures behind --allocs, against simple models of them. */
+/* The data structures behind --allocs, against simple models of them. */
 #include <errno.h>
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "alloc-log.h"
+#include "allocs/log.h"
 #include "debug.h"
 #include "event.h"
-#include "range-tree.h"
+#include "mem-objects/blocks.h"
+#include "mem-objects/site.h"
 #include "tests.h"
 
 #define ADDRESSES	256
@@ -21,11 +22,6 @@ struct model {
 	u64			time[ADDRESSES];
 };
 
-static void count_gone(const struct range *piece, void *arg)
-{
-	*(u64 *)arg += piece->end - piece->start;
-}
-
 static bool agrees(const struct model *model)
 {
 	for (u64 addr = 0; addr < ADDRESSES; addr++) {
@@ -37,23 +33,18 @@ static bool agrees(const struct model *model)
 	return true;
 }
 
-/* Return: whether the tree told of exactly the addresses that it lost. */
-static bool change(struct model *model, u64 time, unsigned int *seed)
+static void change(struct model *model, u64 time, unsigned int *seed)
 {
 	struct range range = { .start = rand_r(seed) % ADDRESSES, .time = time };
-	u64 gone = 0, expected = 0;
 
 	range.end = min_t(u64, range.start + rand_r(seed) % 12, ADDRESSES);
 	if (time)
-		range_tree__insert(&model->tree, &range, count_gone, &gone);
+		range_tree__insert(&model->tree, &range);
 	else
-		range_tree__remove(&model->tree, range.start, range.end, count_gone, &gone);
+		range_tree__remove(&model->tree, range.start, range.end);
 
-	for (u64 addr = range.start; addr < range.end; addr++) {
-		expected += !!model->time[addr];
+	for (u64 addr = range.start; addr < range.end; addr++)
 		model->time[addr] = time;
-	}
-	return gone == expected;
 }
 
 static int test__range_tree(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
@@ -71,14 +62,78 @@ static int test__range_tree(struct test_suite *test __maybe_unused, int subtest 
 			range_tree__copy(&model->tree, &other->tree);
 			memmove(model->time, other->time, sizeof(model->time));
 		} else {
-			right = change(model, action < 70 ? step : 0, &seed);
+			change(model, action < 70 ? step : 0, &seed);
 		}
-		right = right && agrees(model) && agrees(other);
+		right = agrees(model) && agrees(other);
 	}
 
 	for (int i = 0; i < COPIES; i++)
 		range_tree__clear(&models[i].tree);
 	return right ? TEST_OK : TEST_FAIL;
+}
+
+/* The block that an address was in: its site, counted from 1, and its bounds. */
+struct owner {
+	u16	site;
+	u16	start;
+	u16	end;
+};
+
+static void disown(struct owner *owners, u64 addr)
+{
+	const struct owner old = owners[addr];
+
+	memset(&owners[old.start], 0, (old.end - old.start) * sizeof(old));
+}
+
+/* Blocks come and go, some of them unseen. Any time may be asked for afterwards. */
+static int test__any_time(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct owner (*owners)[ADDRESSES] = calloc(STEPS + 1, sizeof(*owners));
+	struct block_sources sources = {};
+	struct alloc_site sites[7] = {};
+	unsigned int seed = 1, named = 0;
+	struct blocks blocks;
+	bool right = owners;
+
+	blocks__init(&blocks, 1, /*keep_past=*/true);
+	for (u64 now = 1; now <= STEPS && right; now++) {
+		u64 addr = rand_r(&seed) % ADDRESSES, then = now - rand_r(&seed) % now;
+		u64 end = min_t(u64, addr + 1 + rand_r(&seed) % 12, ADDRESSES);
+		u16 site = rand_r(&seed) % ARRAY_SIZE(sites);
+		struct range found;
+		struct owner owner;
+
+		memcpy(owners[now], owners[now - 1], sizeof(*owners));
+		if (owners[now][addr].site && rand_r(&seed) % 4) {
+			right = !blocks__free(&blocks, owners[now][addr].start, now);
+			disown(owners[now], addr);
+		} else {
+			const struct block_source like = { .site = &sites[site] };
+
+			right = !blocks__obtain(&blocks, &(struct range) {
+				addr, end, now, blocks__source(&blocks, &sources, &like),
+			});
+			for (u64 at = addr; at < end; at++)
+				disown(owners[now], at);
+			for (u64 at = addr; at < end; at++)
+				owners[now][at] = (struct owner) { site + 1, addr, end };
+		}
+
+		addr = rand_r(&seed) % ADDRESSES;
+		owner = owners[then][addr];
+		found = blocks__find(&blocks, &sources, addr, then);
+		right &= found.start == owner.start && found.end == owner.end;
+		if (right && owner.site) {
+			right = ((struct block_source *)found.data)->site == &sites[owner.site - 1];
+			named++;
+		}
+	}
+
+	blocks__exit(&blocks);
+	block_sources__exit(&sources);
+	free(owners);
+	return right && named > STEPS / 4 ? TEST_OK : TEST_FAIL;
 }
 
 /* Of any length, so that every length of the encoding comes up. */
@@ -89,39 +144,47 @@ static u64 random_number(unsigned int *seed)
 	return bits >> rand_r(seed) % 64;
 }
 
-static void random_entry(struct alloc_entry *entry, unsigned int *seed)
+/* Return: how many @frames go with it. */
+static u32 random_entry(struct alloc_entry *entry, u64 *frames, unsigned int *seed)
 {
-	*entry = (struct alloc_entry) { .kind = ALLOC_START + rand_r(seed) % ALLOC_TLS };
+	*entry = (struct alloc_entry) { .kind = ALLOC_START + rand_r(seed) % ALLOC_MISSED };
 	entry->time = random_number(seed);
 	entry->addr = random_number(seed);
-	entry->size = random_number(seed);
-	entry->pid = random_number(seed);
-	entry->tid = random_number(seed);
-	entry->nr_frames = rand_r(seed) % (ALLOC_FRAMES + 1);
-	for (u32 i = 0; i < entry->nr_frames; i++)
-		entry->frames[i] = random_number(seed);
+	entry->pid = rand_r(seed) % 2 ? random_number(seed) : 1;
+	if (entry->kind != ALLOC_FREE) {
+		entry->size = random_number(seed);
+		entry->detail = random_number(seed);
+	}
+	if (entry->kind != ALLOC_CHAIN)
+		return 0;
+
+	entry->size %= ALLOC_FRAMES + 1;
+	for (u32 i = 0; i < entry->size; i++)
+		frames[i] = random_number(seed);
+	return entry->size;
 }
 
 /* Return: how many entries fill the record. */
 static int fill(union perf_event *event)
 {
+	u64 frames[ALLOC_FRAMES];
 	struct alloc_entry entry;
 	unsigned int seed = 1;
 	struct alloc_log log;
 	int nr = -1;
 
-	alloc_log__begin(&log, event, 4096, 7);
+	alloc_log__begin(&log, event, &(struct alloc_log_head) { .min_size = 4096, .lost = 7 });
 	do {
-		random_entry(&entry, &seed);
+		random_entry(&entry, frames, &seed);
 		nr++;
-	} while (alloc_log__write(&log, &entry));
+	} while (alloc_log__write(&log, &entry, frames));
 	alloc_log__end(&log, event);
 	return nr;
 }
 
 static int test__round_trip(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
-	u64 buffer[ALLOC_LOG_RECORD_SIZE / sizeof(u64)];
+	u64 buffer[ALLOC_LOG_RECORD_SIZE / sizeof(u64)], frames[ALLOC_FRAMES];
 	union perf_event *event = (union perf_event *)buffer;
 	int nr = fill(event);
 	unsigned int seed = 1;
@@ -130,16 +193,16 @@ static int test__round_trip(struct test_suite *test __maybe_unused, int subtest 
 	TEST_ASSERT_VAL("recognised", perf_event__is_alloc_log(event));
 	TEST_ASSERT_VAL("size", event->header.size <= sizeof(buffer) && !(event->header.size % 8));
 	TEST_ASSERT_VAL("head", !alloc_log__open(&log, event));
-	TEST_ASSERT_VAL("its fields", log.min_size == 4096 && log.lost == 7 && nr > 100);
+	TEST_ASSERT_VAL("its fields", log.head.min_size == 4096 && log.head.lost == 7 && nr > 100);
 
 	while (nr--) {
 		struct alloc_entry entry;
+		u32 nr_frames = random_entry(&entry, frames, &seed);
 
-		random_entry(&entry, &seed);
 		TEST_ASSERT_EQUAL("read", alloc_log__read(&log), 1);
-		TEST_ASSERT_VAL("entry", !memcmp(&entry, &log.entry,
-						 (char *)&entry.frames[entry.nr_frames] -
-						 (char *)&entry));
+		TEST_ASSERT_VAL("entry", !memcmp(&entry, &log.entry, sizeof(entry)));
+		TEST_ASSERT_VAL("frames", log.nr_frames == nr_frames &&
+				!memcmp(frames, log.frames, nr_frames * sizeof(frames[0])));
 	}
 	TEST_ASSERT_EQUAL("end", alloc_log__read(&log), 0);
 	return TEST_OK;
@@ -151,30 +214,35 @@ static int test__damaged(struct test_suite *test __maybe_unused, int subtest __m
 	union perf_event *event = (union perf_event *)buffer;
 	const int payload = offsetof(struct perf_record_event_update, name);
 	unsigned int seed = 1;
-	int refused = 0;
 
-	for (int i = 0; i < 500; i++) {
+	for (int i = 0; i < 600; i++) {
+		u8 *at = (u8 *)event + payload + 1 + rand_r(&seed) % 1000;
 		struct alloc_log log;
 		int ret;
 
 		fill(event);
-		event->header.size = payload + rand_r(&seed) % 1000;
-		((u8 *)event)[payload + rand_r(&seed) % 1000] = rand_r(&seed);
+		if (i % 3 == 0)
+			event->header.size = at - (u8 *)event;
+		else if (i % 3 == 1)
+			*at ^= 1 + rand_r(&seed) % 255;
+		else
+			memset(at, 0, 8 + rand_r(&seed) % 1000);
+		TEST_ASSERT_EQUAL("noticed", alloc_log__open(&log, event), -EINVAL);
 
-		ret = alloc_log__open(&log, event) ?: 1;
-		while (ret > 0) {
+		/* With the checksum to match, it must still be safe to read. */
+		alloc_log__seal(event);
+		for (ret = alloc_log__open(&log, event) ?: 1; ret > 0;) {
 			ret = alloc_log__read(&log);
-			TEST_ASSERT_VAL("within", log.pos <= (u8 *)event + event->header.size);
-			TEST_ASSERT_VAL("frames", log.entry.nr_frames <= ALLOC_FRAMES);
+			TEST_ASSERT_VAL("within", log.at.pos <= (u8 *)event + event->header.size);
+			TEST_ASSERT_VAL("frames", log.nr_frames <= ALLOC_FRAMES);
 		}
-		refused += ret == -EINVAL;
 	}
-	TEST_ASSERT_VAL("most cuts are noticed", refused > 250);
 	return TEST_OK;
 }
 
 static struct test_case tests__allocs[] = {
 	TEST_CASE("Address ranges, and copies of them", range_tree),
+	TEST_CASE("The block at any address and time", any_time),
 	TEST_CASE("Entries come back as they were written", round_trip),
 	TEST_CASE("Damaged records", damaged),
 	{}

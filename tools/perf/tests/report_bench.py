@@ -24,7 +24,7 @@ ROUND = 50_000
 # A load that hit L1, L2, L3 or memory, and what it cost.
 LOADS = [(0x2 | (level | 0x2) << 5, latency)
          for level, latency in ((0x8, 5), (0x20, 14), (0x40, 50), (0x80, 200))]
-# As in util/alloc-log.c and allocs/ring.h.
+# As in util/allocs/log.c (version 1) and allocs/ring.h.
 EVENT_UPDATE, UPDATE_ALLOCS, ALLOC_BLOCK, ALLOC_FREE = 78, 0x616c6c6f63, 2, 3
 
 PLAIN, REGISTERS, ALLOCATIONS = "", ", with registers", ", with allocations"

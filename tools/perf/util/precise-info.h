@@ -99,6 +99,8 @@ struct precise_seen {
  * @costs_latency: one of them has cost its latency, so the sums of a view are cycles
  * @cost_sum: of the samples' costs
  * @cost_squares: the sum of their squares
+ * @cost_of_recorder: the cost of the samples in the library of --allocs
+ * @cost_with_recorder: that of all, if there is such a library
  * @has_ledger: the kernel told @regs, @blockers and its part of @tally
  * @regs: the registers that the hardware captures
  * @blockers: what keeps it from batching, as bits that index precise_blockers[]
@@ -126,6 +128,8 @@ struct precise_info {
 	bool			costs_latency;
 	double			cost_sum;
 	double			cost_squares;
+	u64			cost_of_recorder;
+	u64			cost_with_recorder;
 
 	bool			has_ledger;
 	u64			regs;

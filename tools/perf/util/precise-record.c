@@ -14,6 +14,7 @@
 #include <api/fs/fs.h>
 #include <internal/xyarray.h>
 #include <perf/threadmap.h>
+#include "allocs/record.h"
 #include "data.h"
 #include "debug.h"
 #include "event.h"
@@ -172,6 +173,9 @@ static bool count_record(struct evlist *evlist, struct sample_run *run, union pe
 {
 	u32 type = event->header.type;
 	struct evsel *evsel;
+
+	if (type != PERF_RECORD_SAMPLE)
+		alloc_record__watch(evlist, event);
 
 	if (type == PERF_RECORD_SAMPLE || type == PERF_RECORD_LOST_SAMPLES)
 		evsel = evlist__event2evsel(evlist, event);

@@ -9,6 +9,7 @@
 struct evsel;
 struct machine;
 struct perf_sample;
+struct perf_session;
 struct thread;
 union perf_event;
 
@@ -23,16 +24,18 @@ struct fuzz_input {
 
 /**
  * struct fuzz_session - what a parser finds around it in perf report
- * @machine: the host
+ * @session: has no file
+ * @machine: its host
  * @thread: FUZZ_PID, with code that has symbols at FUZZ_CODE, and a heap at FUZZ_HEAP
  * @evsel: the only event of its list
  * @out: takes any output
  */
 struct fuzz_session {
-	struct machine	*machine;
-	struct thread	*thread;
-	struct evsel	*evsel;
-	FILE		*out;
+	struct perf_session	*session;
+	struct machine		*machine;
+	struct thread		*thread;
+	struct evsel		*evsel;
+	FILE			*out;
 };
 
 #define FUZZ_PID	1

@@ -4,12 +4,12 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "alloc-log.h"
-#include "data-object.h"
+#include "allocs/log.h"
 #include "event.h"
 #include "evsel.h"
 #include "fuzz.h"
 #include "hashmap.h"
+#include "mem-objects/replay.h"
 #include "perf_regs.h"
 #include "pmi-regs.h"
 #include "precise-summary.h"
@@ -178,7 +178,7 @@ static void task_record(struct fuzz_input *in, union perf_event *event)
 /* Records of allocations, each followed by a record of the kernel's and a sample. */
 void fuzz_allocs(struct fuzz_session *s, struct fuzz_input *in)
 {
-	struct perf_sample sample = { .cpumode = PERF_RECORD_MISC_USER };
+	struct perf_sample sample = { .cpumode = PERF_RECORD_MISC_USER }, late;
 	static union perf_event task;
 
 	s->evsel->core.attr.sample_type = PERF_SAMPLE_ADDR;
@@ -190,13 +190,21 @@ void fuzz_allocs(struct fuzz_session *s, struct fuzz_input *in)
 		char keys[] = "var_daddr,alloc_site";
 
 		event->event_update.type = PERF_EVENT_UPDATE__ALLOCS;
-		must(!data_objects__queue(event));
+		/* No fuzzer would find the checksum. */
+		if (fuzz__number(in, 1) & 1)
+			alloc_log__seal(event);
+		must(!data_objects__queue(s->session, event));
 		free(event);
 
 		task_record(in, &task);
 		sample.time += fuzz__number(in, 2);
 		sample.addr = fuzz__number(in, 2);
-		data_objects__advance(s->machine, &task, &sample);
-		fuzz_session__report(s, keys, &sample);
+		must(!data_objects__advance(s->session, &task, &sample));
+
+		/* The sample may be a late one. */
+		late = sample;
+		late.time -= fuzz__number(in, 1);
+		fuzz_session__report(s, keys, &late);
 	}
+	data_objects__fprintf_missed(s->session, "", /*each=*/false, s->out);
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "data-object.h"
 #include "dso.h"
 #include "env.h"
 #include "evlist.h"
@@ -12,8 +11,10 @@
 #include "hist.h"
 #include "machine.h"
 #include "map.h"
+#include "mem-objects/replay.h"
 #include "sample-key.h"
 #include "sample.h"
+#include "session.h"
 #include "sort.h"
 #include "symbol.h"
 #include "thread.h"
@@ -34,17 +35,19 @@ static void add_map(struct fuzz_session *s, const char *name, u64 start, u32 pro
 
 void fuzz_session__init(struct fuzz_session *s)
 {
-	static struct machine machine;
+	static struct perf_session session;
+	struct machine *host = &session.machines.host;
 	static FILE *out;
 	struct perf_event_attr attr = { .size = sizeof(attr), .precise_ip = 2 };
 	struct evlist *evlist = evlist__new();
 
 	out = out ?: fopen("/dev/null", "w");
-	must(out && evlist && !machine__init(&machine, "", HOST_KERNEL_ID));
-	machine.env = &perf_env;
+	must(out && evlist && !machine__init(host, "", HOST_KERNEL_ID));
+	host->env = &perf_env;
 	*s = (struct fuzz_session) {
-		.machine	= &machine,
-		.thread		= machine__findnew_thread(&machine, FUZZ_PID, FUZZ_PID),
+		.session	= &session,
+		.machine	= host,
+		.thread		= machine__findnew_thread(host, FUZZ_PID, FUZZ_PID),
 		.evsel		= evsel__new(&attr),
 		.out		= out,
 	};
@@ -56,7 +59,7 @@ void fuzz_session__init(struct fuzz_session *s)
 
 void fuzz_session__exit(struct fuzz_session *s)
 {
-	data_objects__clear();
+	data_objects__delete(s->session);
 	evlist__delete(s->evsel->evlist);
 	thread__put(s->thread);
 	machine__exit(s->machine);

@@ -78,6 +78,27 @@ test_allocators() {
 	done
 }
 
+# own_interface LIBRARY SITE=1...
+own_interface() {
+	build apis data_objects_apis.c -w -fPIC -L. -Wl,--no-as-needed,-rpath,"$PWD" -l:"$1"
+	record --allocs -- ./apis
+	expect "the own interface of $1" "0 $(heap "${@:2}")" "$? $(touched)"
+	rows sym,var_daddr | grep -F '] stale|' >stale
+	expect "and nothing that it has freed has a site" "$((($# - 1) * PAGES)) 0" \
+	       "$(samples . <stale) $(samples '\] by_' <stale)"
+}
+
+test_own_interfaces() {
+	own_interface libjemalloc.so.2 by_{mallocx,rallocx}=1
+	own_interface libtcmalloc_minimal.so.4 by_tc_{malloc,new}=1
+	own_interface libmimalloc.so.2 by_mi_{malloc,zalloc,heap}=1
+	own_interface c23.so by_{,aligned_}sized=1
+
+	record --allocs -- ./prog own
+	expect "sbrk(), a bare system call, and a file that has moved" \
+	       "[anon] (in no block)=1 [file] mapped.dat=1 [mmap] by_syscall=1" "$(touched)"
+}
+
 test_lifetimes() {
 	record --allocs -- ./prog reuse
 	expect "two sites take turns at an address" "$(heap by_malloc=3 second=3)" "$(touched)"
@@ -121,7 +142,7 @@ test_transport() {
 		perf script -i - -F ip,sym,var_daddr | grep -c 'touch .heap. second')"
 
 	record --allocs -- ./prog flood
-	expect "a full ring loses nothing" 50001 \
+	expect "a full ring loses nothing" 200001 \
 	       "$(by_touch alloc_site | grep by_malloc | cut -d '|' -f 3)"
 	if [ -n "$STOCK_PERF" ]; then
 		expect "a perf without --allocs reads the file, and says nothing" \
@@ -130,18 +151,67 @@ test_transport() {
 	fi
 
 	record --allocs -- ./prog stall
-	expect_text "losses are counted" '^Lost [0-9]{5} allocation records' record.err
+	expect_text "losses are counted" '^Lost [0-9]{6} allocation records' record.err
 	expect "and shown in the report" "$(grep -o 'Lost [0-9]* allocation' record.err)" \
 	       "$(warnings var_daddr | grep -o 'Lost [0-9]* allocation')"
 
-	record --allocs -- printenv PERF_ALLOCS_RING
-	expect "the ring is removed" "/ gone" \
-	       "$(head -c 1 record.out) $([ -e "$(cat record.out)" ] || echo gone)"
+	perf record -e page-faults:u -c1 --allocs -o perf.data -- ./prog reuse 2>record.err
+	expect_text "perf record counts its samples" "\\($(perf script -F addr | wc -l) samples" \
+		    record.err
+}
+
+test_switch_output() {
+	local files
+
+	record --allocs --switch-output -- ./prog two-files
+	files=(perf.data.2*)
+	expect "two files" "0 2" "$? ${#files[@]}"
+	mv "${files[1]}" perf.data
+	expect "the second knows what a parent and its child had when it began" \
+	       "$(heap by_{calloc,malloc}=1) [mmap] by_mmap=1 global (prog)=1" "$(touched)"
+}
+
+# share_of DSO [OPTIONS...]
+share_of() {
+	perf report --stdio -q -s dso "${@:2}" | awk -v dso="$1" '$2 == dso { print $1 }'
+}
+
+test_recorder() {
+	local share
+
+	perf record -e cpu-clock:u -c 20000 --allocs -o perf.data -- ./prog flood 2>record.err
+	share=$(share_of libperf-allocs.so --show-recorder)
+	expect_that "--show-recorder keeps the library's samples" "10#0${share%.*} > 0"
+	expect "without it, they are left out" "" "$(share_of libperf-allocs.so)"
+	expect "and the rest add up to 100%" 100 \
+	       "$(perf report --stdio -q -s dso | awk '{ all += $1 } END { printf "%.0f", all }')"
+	expect "the header has their share" 1 "$(perf report --stdio | awk -v share="$share" '
+		$2 == "recorder:" { print (($3 - share) ^ 2 < 0.01) }')"
+	expect "perf diff leaves them out too" "0 1" "$(perf diff -s dso perf.data perf.data |
+		awk '/libperf-allocs/ { own++ } /libc.so/ { libc++ } END { print own + 0, libc }')"
+}
+
+test_top() {
+	local pid
+
+	./prog running &
+	pid=$!
+	# Its variables are mapped before perf starts.
+	sleep 0.5
+	{
+		for _ in {1..300}; do
+			grep -qs 'global (prog)' screens && break
+			sleep 0.1
+		done
+		echo q
+	} | stdbuf -oL perf top --stdio -d 1 -e page-faults:u -c1 -p $pid -s var_daddr >screens 2>&1
+	kill $pid
+	expect_text "perf top names a running program's variable" '% +global \(prog\)' screens
 }
 
 test_unresolved() {
 	record --allocs=1M -- ./prog allocators
-	expect "MIN_SIZE" "[heap] (below --allocs size)=7 [heap] by_realloc=1" \
+	expect "MIN_SIZE" "[anon] (in no recorded block)=7 [heap] by_realloc=1" \
 	       "$(touched | sed 's/ .mmap.*//')"
 	expect "-U hides what has no name" "[heap] by_realloc=1" \
 	       "$(touched -U | sed 's/ .mmap.*//')"
@@ -188,13 +258,18 @@ test_obstacles() {
 
 build prog data_objects_workload.c -fomit-frame-pointer -w
 build static data_objects_workload.c -DSTATIC -static -w
+build c23.so data_objects_c23.c -w -shared -fPIC -fno-builtin
 CC=${CXX:-c++} build plugin.o data_objects_workload.cpp -std=c++17 -fPIC -c
 "${CXX:-c++}" -o cxx plugin.o && "${CXX:-c++}" -shared -o plugin.so plugin.o || exit 1
 
 test_without_allocs
 test_allocators
+test_own_interfaces
 test_lifetimes
 test_transport
+test_switch_output
+test_recorder
+test_top
 test_unresolved
 test_obstacles
 finish

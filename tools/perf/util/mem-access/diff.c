@@ -16,6 +16,8 @@
 #include "../evlist.h"
 #include "../evsel.h"
 #include "../hist.h"
+#include "../mem-objects/recorder.h"
+#include "../mem-objects/replay.h"
 #include "../precise-gaps.h"
 #include "../session.h"
 #include "../units.h"
@@ -107,6 +109,23 @@ static void warn_of_gaps(struct evsel *evsel, const char *file, FILE *fp)
 		return;
 	fprintf(fp, "# Warning: %s is incomplete, so its costs are too low:\n", file);
 	precise_gaps__fprintf(&gaps, "#   ", fp);
+}
+
+/**
+ * mem_diff__fprintf_allocs - say what --allocs has added to a file, and what it has missed
+ * @session: the file, its samples read
+ * @evsel: the event that is being compared, or NULL if the file has none
+ * @fp: where to
+ */
+void mem_diff__fprintf_allocs(struct perf_session *session, struct evsel *evsel, FILE *fp)
+{
+	const struct data_objects *objects = session->data_objects;
+
+	if (!evsel || !objects || (!objects->missed.nr && !recorder__hidden_share(evsel)))
+		return;
+	fprintf(fp, "# In %s:\n", session->data->path);
+	recorder__fprintf_share(evsel, "#   ", fp);
+	data_objects__fprintf_missed(session, "#   ", /*each=*/false, fp);
 }
 
 /**

@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <link.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -17,6 +18,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -70,6 +72,8 @@ SITE(by_posix_memalign, posix_memalign(&old, PAGE, SIZE) ? NULL : old)
 SITE(by_valloc, valloc(SIZE))
 SITE(by_mmap, mmap(NULL, 2 * SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))
 SITE(by_mremap, mremap(old, SIZE, 100 * SIZE, MREMAP_MAYMOVE))
+SITE(by_syscall, (void *)syscall(SYS_mmap, NULL, SIZE, PROT_READ | PROT_WRITE,
+				 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))
 SITE(second, malloc(SIZE))
 SITE(pool_grow, malloc(SIZE))
 SITE(xmalloc, pool_grow(old))
@@ -155,6 +159,49 @@ static void others(void)
 	touch(map(SIZE, MAP_ANONYMOUS, -1));
 }
 
+/* Memory that no allocator has seen, and a file's that moves over such memory. */
+static void own_mappings(void)
+{
+	int fd = open("mapped.dat", O_RDWR | O_CREAT, 0600);
+	char *place = map(SIZE, MAP_ANONYMOUS, -1);
+
+	touch(sbrk(SIZE));
+	touch(by_syscall(NULL));
+	check(!ftruncate(fd, SIZE));
+	touch(mremap(map(SIZE, 0, fd), SIZE, SIZE, MREMAP_MAYMOVE | MREMAP_FIXED, place));
+}
+
+/* Has perf start another file, once that has the allocations so far. */
+static void switch_output(pid_t perf)
+{
+	glob_t done;
+
+	kill(perf, SIGUSR2);
+	for (int i = 0; glob("perf.data.2*", 0, NULL, &done); i++) {
+		check(i < 6000);
+		usleep(10000);
+	}
+	/* Files are named by the time, in hundredths of a second. */
+	usleep(20000);
+}
+
+static void two_files(void)
+{
+	void *kept = by_malloc(NULL), *mapped = by_mmap(NULL), *freed = second(NULL);
+	pid_t perf = getppid();
+
+	free(freed);
+	if (fork()) {
+		wait(NULL);
+		touch(mapped);
+		touch(by_calloc(NULL));
+		return;
+	}
+	switch_output(perf);
+	touch(kept);
+	touch(global);
+}
+
 static void family(char *self)
 {
 	void *block = by_malloc(NULL);
@@ -198,7 +245,7 @@ static void flood(int stop)
 {
 	if (stop)
 		kill(getppid(), SIGSTOP);
-	for (int i = 0; i < 50000; i++)
+	for (int i = 0; i < 200000; i++)
 		free(by_malloc(NULL));
 	if (stop)
 		kill(getppid(), SIGCONT);
@@ -232,6 +279,13 @@ int main(int argc, char **argv)
 		threads();
 	} else if (!strcmp(how, "others")) {
 		others();
+	} else if (!strcmp(how, "own")) {
+		own_mappings();
+	} else if (!strcmp(how, "two-files")) {
+		two_files();
+	} else if (!strcmp(how, "running")) {
+		for (alarm(60);; usleep(1000))
+			touch(global);
 	} else if (!strcmp(how, "family")) {
 		family(argv[0]);
 	} else if (!strcmp(how, "flood") || !strcmp(how, "stall")) {

@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The first few return addresses above an allocation.
+ *
+ * An entry holds only a hash of them, and the addresses are sent once. Three
+ * caches make that cheap:
+ *
+ * - Programs allocate from the same few chains over and over. A walk of the
+ *   stack depends only on where it starts and on the words that it reads, so if
+ *   those words are still in place the result is the same. Checking that takes
+ *   one load for each frame.
+ * - A recursive program starts from ever new places, but in the same functions.
+ *   The shape of each one's frame is kept.
+ * - So are the hashes that perf has been sent.
+ *
+ * None has a lock. Threads and signal handlers may race for a place, and the
+ * loser does without it.
+ */
+#include <dlfcn.h>
+
+#include "preload.h"
+
+#define WALK_BITS	11
+#define WALK_WAYS	4
+#define RULE_BITS	13
+#define SENT_BITS	15
+/* A return address for each frame but the first, and perhaps a frame pointer. */
+#define MAX_READS	(2 * (ALLOC_FRAMES - 1))
+#define MIX		0x9e3779b97f4a7c15ULL
+
+/**
+ * struct walk - a walk of the stack, and what it rests on
+ * @version: odd while it is being written
+ * @nr_reads: how many words it has read
+ * @uses_fp: it depends on the frame pointer in @from
+ * @from: where it started
+ * @hash: of the return addresses that it found
+ * @offset: of each word, from the stack pointer in @from
+ * @value: of each word
+ */
+struct walk {
+	uint32_t	version;
+	uint16_t	nr_reads;
+	bool		uses_fp;
+	struct call	from;
+	uint64_t	hash;
+	uint32_t	offset[MAX_READS];
+	uintptr_t	value[MAX_READS];
+};
+
+/**
+ * struct known_rule - a frame's shape
+ * @check: its return address, XORed with @bits, so that a torn pair matches nothing
+ * @bits: the struct frame_rule
+ */
+struct known_rule {
+	uint64_t	check;
+	uint64_t	bits;
+};
+
+union packed_rule {
+	struct frame_rule	rule;
+	uint64_t		bits;
+};
+
+static struct walk walks[1 << WALK_BITS];
+static struct known_rule rules[1 << RULE_BITS];
+static uint64_t sent[1 << SENT_BITS];
+static THREAD_LOCAL unsigned int next_victim;
+
+/* Changes with each dlclose(), after which an address may be another function's. */
+static uint64_t epoch;
+
+#define LOAD(word)		__atomic_load_n(&(word), __ATOMIC_RELAXED)
+#define STORE(word, value)	__atomic_store_n(&(word), value, __ATOMIC_RELAXED)
+
+static __always_inline size_t place(uint64_t key, int bits)
+{
+	return key * MIX >> (64 - bits);
+}
+
+/* The next library at the same address has other frames, so no cache must match it. */
+static __always_inline uint64_t with_epoch(uintptr_t pc)
+{
+	return pc + LOAD(epoch);
+}
+
+HOOK(dlclose);
+
+static int wrap_dlclose(void *handle)
+{
+	int ret;
+
+	__atomic_add_fetch(&unloading, 1, __ATOMIC_SEQ_CST);
+	ret = NEXT(dlclose)(handle);
+	__atomic_add_fetch(&epoch, MIX, __ATOMIC_SEQ_CST);
+	__atomic_sub_fetch(&unloading, 1, __ATOMIC_SEQ_CST);
+	return ret;
+}
+
+/* Clears *@lasting if the answer is only for now. */
+static struct frame_rule rule_for(uintptr_t pc, bool *lasting)
+{
+	struct known_rule *known = &rules[place(pc, RULE_BITS)];
+	union packed_rule packed = { .bits = LOAD(known->bits) };
+	uint64_t key = with_epoch(pc);
+
+	if ((LOAD(known->check) ^ packed.bits) == key)
+		return packed.rule;
+
+	/* Junk on a stack may point into a library whose tables are being unmapped. */
+	if (LOAD(unloading)) {
+		*lasting = false;
+		return (struct frame_rule) {};
+	}
+
+	packed.rule = find_frame_rule(pc);
+	STORE(known->bits, packed.bits);
+	STORE(known->check, key ^ packed.bits);
+	return packed.rule;
+}
+
+static uintptr_t read_word(struct walk *walk, uintptr_t addr)
+{
+	uintptr_t value = LOAD(*(uintptr_t *)addr);
+
+	walk->offset[walk->nr_reads] = addr - walk->from.sp;
+	walk->value[walk->nr_reads++] = value;
+	return value;
+}
+
+/*
+ * How far up the stack may be read. A thread's own stack is known. Of any other,
+ * such as a coroutine's, only the caller's frame is sure to be real: the word
+ * above the outermost frame is junk, and can look like a return address. But the
+ * rest of the page that the caller's frame ends in can be read too.
+ */
+static uintptr_t stack_limit(uintptr_t sp, uintptr_t callers_end)
+{
+	uintptr_t last = callers_end - 2 * sizeof(uintptr_t);
+
+	if (sp >= own_stack.low && sp < own_stack.high)
+		return own_stack.high;
+	return ((last > sp ? last : sp) | (SMALLEST_PAGE - 1)) + 1;
+}
+
+/* Fills in @walk from its @from, and @frames. Return: whether the walk may be remembered. */
+static bool walk_stack(struct walk *walk, uintptr_t *frames)
+{
+	uintptr_t sp = walk->from.sp, fp = walk->from.fp, fp_at = 0, limit = 0;
+	bool lasting = true, own_fp = true;
+
+	frames[0] = walk->from.pc;
+	for (int nr = 1; nr < ALLOC_FRAMES && frames[nr - 1]; nr++) {
+		const struct frame_rule rule = rule_for(frames[nr - 1], &lasting);
+		uintptr_t end;
+
+		if (!rule.size)
+			break;
+
+		/* Most code uses that register for anything, so read it only when needed. */
+		if (rule.from_fp && fp_at)
+			fp = read_word(walk, fp_at);
+		if (rule.from_fp) {
+			walk->uses_fp |= own_fp;
+			fp_at = 0;
+		}
+
+		end = (rule.from_fp ? fp : sp) + rule.size;
+		limit = limit ?: stack_limit(sp, end);
+		if (end <= sp || end > limit || end % sizeof(uintptr_t) ||
+		    end - walk->from.sp > UINT32_MAX || rule.saved_fp > end - sp)
+			break;
+
+		if (rule.saved_fp) {
+			fp_at = end - rule.saved_fp;
+			own_fp = false;
+		}
+		frames[nr] = read_word(walk, end - sizeof(uintptr_t));
+		sp = end;
+	}
+	return lasting;
+}
+
+/* Return: the hash, or 0 if perf could not be told what it stands for. */
+static uint64_t send_chain(const uintptr_t *frames)
+{
+	uint64_t hash = 0, *known;
+
+	for (int i = 0; i < ALLOC_FRAMES; i++) {
+		hash = (hash ^ frames[i]) * MIX;
+		hash ^= hash >> 32;
+	}
+
+	known = &sent[place(hash, SENT_BITS)];
+	if (__atomic_load_n(known, __ATOMIC_ACQUIRE) == hash)
+		return hash;
+
+	for (int i = 0; i < ALLOC_FRAMES && frames[i]; i += 2) {
+		if (!publish(ALLOC_FRAME_PAIR + i / 2, frames[i], frames[i + 1], hash))
+			return 0;
+	}
+	/* Whoever finds it here writes a later entry than those. */
+	__atomic_store_n(known, hash, __ATOMIC_RELEASE);
+	return hash;
+}
+
+static void remember(struct walk *to, const struct walk *walk)
+{
+	uint32_t version = LOAD(to->version) & ~1;
+
+	if (!__atomic_compare_exchange_n(&to->version, &version, version + 1, false,
+					 __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+		return;
+	/* A reader that sees any of the new contents must see the odd version. */
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+
+	STORE(to->nr_reads, walk->nr_reads);
+	STORE(to->uses_fp, walk->uses_fp);
+	STORE(to->from.pc, with_epoch(walk->from.pc));
+	STORE(to->from.sp, walk->from.sp);
+	STORE(to->from.fp, walk->from.fp);
+	STORE(to->hash, walk->hash);
+	for (int i = 0; i < walk->nr_reads; i++) {
+		STORE(to->offset[i], walk->offset[i]);
+		STORE(to->value[i], walk->value[i]);
+	}
+	__atomic_store_n(&to->version, version + 2, __ATOMIC_RELEASE);
+}
+
+static noinline uint64_t walk_anew(struct walk *set, const struct call *call)
+{
+	uintptr_t frames[ALLOC_FRAMES] = {};
+	struct walk walk;
+	bool lasting;
+
+	if (!is_recording())
+		return 0;
+
+	walk.nr_reads = 0;
+	walk.uses_fp = false;
+	walk.from = *call;
+	lasting = walk_stack(&walk, frames);
+	walk.hash = send_chain(frames);
+
+	/* Another stack may be a shorter one by the time that this place comes up again. */
+	if (walk.hash && lasting && call->sp >= own_stack.low && call->sp < own_stack.high)
+		remember(&set[next_victim++ % WALK_WAYS], &walk);
+	return walk.hash;
+}
+
+/* Return: the hash if @walk, which another thread may be replacing, holds for @call; or 0. */
+static __always_inline uint64_t recall(struct walk *walk, const struct call *call, uint64_t pc,
+				       uintptr_t room)
+{
+	uint32_t version = __atomic_load_n(&walk->version, __ATOMIC_ACQUIRE);
+	uint64_t hash;
+
+	if (LOAD(walk->from.pc) != pc || LOAD(walk->from.sp) != call->sp ||
+	    (LOAD(walk->uses_fp) && LOAD(walk->from.fp) != call->fp))
+		return 0;
+
+	/* An offset may be a torn one, so each is checked. */
+	for (size_t i = LOAD(walk->nr_reads); i--;) {
+		uintptr_t offset = LOAD(walk->offset[i]);
+
+		if (offset >= room || *(uintptr_t *)(call->sp + offset) != LOAD(walk->value[i]))
+			return 0;
+	}
+
+	hash = LOAD(walk->hash);
+	/* Pairs with the fence in remember(). */
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	return version & 1 || LOAD(walk->version) != version ? 0 : hash;
+}
+
+/* As publish(), with the call chain that starts at @call. */
+void publish_allocation(enum alloc_kind kind, const void *addr, size_t size,
+			const struct call *call)
+{
+	struct walk *set = &walks[place(call->pc ^ call->sp << 16, WALK_BITS) & -WALK_WAYS];
+	uint64_t pc = with_epoch(call->pc), hash = 0;
+
+	if (call->sp >= own_stack.low && call->sp < own_stack.high) {
+		for (int way = 0; !hash && way < WALK_WAYS; way++)
+			hash = recall(&set[way], call, pc, own_stack.high - call->sp);
+	}
+	publish(kind, (uintptr_t)addr, size, hash ?: walk_anew(set, call));
+}

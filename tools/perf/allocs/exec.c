@@ -1,0 +1,344 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Keeping the library out of a program whose loader could not load it.
+ *
+ * That loader would complain on the program's standard error. So before an exec,
+ * look at what is about to run, and if need be take the library out of LD_PRELOAD.
+ * These may run in the child of vfork(), so they keep everything on the stack.
+ */
+#include <fcntl.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "preload.h"
+
+#define PRELOAD		"LD_PRELOAD="
+#define DEFAULT_PATH	"/bin:/usr/bin"
+
+/* The linker puts this at the library's own ELF header. */
+extern const Elf32_Ehdr __ehdr_start __attribute__((visibility("hidden")));
+
+/**
+ * struct launch - one call that runs a program
+ * @run: makes the call, with the environment that it is given
+ * @path: the program, if it has a name
+ * @fd: otherwise, its descriptor; or that of the directory for @path
+ * @flags: of execveat()
+ * @search: look for @path in $PATH
+ * @argv: its arguments
+ * @spawn: the posix_spawn() or posix_spawnp() to call, if it is to be a child
+ * @child: gets the pid of that
+ * @actions: for @spawn
+ * @attr: likewise
+ */
+struct launch {
+	int (*run)(const struct launch *launch, char * const *envp);
+	const char				*path;
+	int					fd;
+	int					flags;
+	bool					search;
+	char * const				*argv;
+	typeof(&posix_spawn)			spawn;
+	pid_t					*child;
+	const posix_spawn_file_actions_t	*actions;
+	const posix_spawnattr_t			*attr;
+};
+
+static char * const *current_environment(void)
+{
+	return *environment;
+}
+
+/* Return: the index of the variable that starts with @prefix, or -1. */
+static int find_variable(char * const *envp, const char *prefix)
+{
+	for (int i = 0; envp && envp[i]; i++) {
+		if (has_prefix(envp[i], prefix))
+			return i;
+	}
+	return -1;
+}
+
+/* Return: where our path stands in the variable @preload, or NULL. */
+static const char *find_own_path(const char *preload)
+{
+	size_t len = strlen(own_path);
+
+	for (const char *at = preload + strlen(PRELOAD); *at; at++) {
+		if ((at[-1] == '=' || at[-1] == ':' || at[-1] == ' ') && has_prefix(at, own_path) &&
+		    (!at[len] || at[len] == ':' || at[len] == ' '))
+			return at;
+	}
+	return NULL;
+}
+
+static enum alloc_miss inspect(int dir, const char *path)
+{
+	struct stat64 st;
+	Elf32_Ehdr header = {};
+	int fd = dir;
+
+	/* Opening anything but a plain file has effects. */
+	if (libc.stat(dir, path, &st, AT_EMPTY_PATH) || !S_ISREG(st.st_mode))
+		return MISS_NONE;
+	if ((st.st_mode & S_ISUID && st.st_uid != libc.syscall(SYS_getuid)) ||
+	    (st.st_mode & S_ISGID && st.st_gid != libc.syscall(SYS_getgid)))
+		return MISS_SETUID;
+
+	if (*path)
+		fd = libc.syscall(SYS_openat, dir, path, O_RDONLY | O_CLOEXEC);
+	libc.syscall(SYS_pread64, fd, &header, sizeof(header), 0L, 0L, 0L);
+	if (*path)
+		libc.syscall(SYS_close, fd);
+
+	/* Both sizes of header begin alike. */
+	if (has_prefix((char *)header.e_ident, ELFMAG) &&
+	    (header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] ||
+	     header.e_machine != __ehdr_start.e_machine))
+		return MISS_WORD_SIZE;
+	return MISS_NONE;
+}
+
+static enum alloc_miss inspect_in_path(const char *name)
+{
+	int index = find_variable(current_environment(), "PATH=");
+	const char *dir = index < 0 ? DEFAULT_PATH : current_environment()[index] + strlen("PATH=");
+	size_t name_size = strlen(name) + 1;
+
+	for (size_t len;; dir += len + 1) {
+		for (len = 0; dir[len] && dir[len] != ':';)
+			len++;
+
+		if (len + name_size < PATH_MAX) {
+			char path[len + name_size + 1];
+
+			memcpy(path, dir, len);
+			path[len] = '/';
+			memcpy(path + len + !!len, name, name_size);
+			if (!libc.syscall(SYS_faccessat, AT_FDCWD, path, X_OK))
+				return inspect(AT_FDCWD, path);
+		}
+		if (!dir[len])
+			return MISS_NONE;
+	}
+}
+
+static const char *last_part(const char *path)
+{
+	const char *name = path;
+
+	while (*path) {
+		if (*path++ == '/')
+			name = path;
+	}
+	return name;
+}
+
+static enum alloc_miss find_obstacle(const struct launch *launch)
+{
+	/* There is no looking now, and the library would keep out of it anyway. */
+	if (confined)
+		return MISS_SECCOMP;
+	if (libc.syscall(SYS_faccessat, AT_FDCWD, own_path, R_OK))
+		return MISS_OTHER_ROOT;
+	if (launch->search && last_part(launch->path) == launch->path)
+		return inspect_in_path(launch->path);
+	return inspect(launch->fd, launch->path);
+}
+
+/* The kernel's records do not tell why a program is missed, or for a setuid one, that it ran. */
+static void tell_perf(pid_t pid, enum alloc_miss why, const char *path)
+{
+	const char *name = last_part(path);
+	uint64_t words[2] = {};
+
+	for (size_t i = 0; name[i] && i < sizeof(words) - 1; i++)
+		words[i / 8] |= (uint64_t)(unsigned char)name[i] << i % 8 * 8;
+	if (pid > 0)
+		publish_for(pid, ALLOC_EXEC, words[0], words[1], why);
+}
+
+static int run_and_tell(const struct launch *launch, char * const *envp, enum alloc_miss why)
+{
+	pid_t pid = recorded_pid();
+	int ret;
+
+	if (pid > 0 && launch->spawn) {
+		ret = launch->run(launch, envp);
+		if (!ret && !children_are_disowned())
+			tell_perf(*launch->child, why, launch->path);
+		return ret;
+	}
+
+	/* The child of vfork() records under its parent's pid. */
+	if (pid > 0 && !confined)
+		pid = libc.syscall(SYS_getpid);
+	tell_perf(pid, why, launch->path);
+	ret = launch->run(launch, envp);
+	tell_perf(pid, MISS_NONE, "");
+	return ret;
+}
+
+static int run_without_us(const struct launch *launch, char * const *envp, int index,
+			  enum alloc_miss why)
+{
+	const char *old = envp[index], *ours = find_own_path(old), *rest = ours + strlen(own_path);
+	char preload[strlen(old) + 1];
+	size_t nr = 0;
+
+	while (envp[nr])
+		nr++;
+
+	char *without[nr + 1];
+
+	memcpy(without, envp, sizeof(without));
+	rest += !!*rest;
+	memcpy(preload, old, ours - old);
+	memcpy(preload + (ours - old), rest, strlen(rest) + 1);
+	without[index] = preload;
+
+	if (!preload[strlen(PRELOAD)]) {
+		without[index] = without[nr - 1];
+		without[nr - 1] = NULL;
+	}
+	return run_and_tell(launch, without, why);
+}
+
+static int guard(const struct launch *launch, char * const *envp)
+{
+	int index = find_variable(envp, PRELOAD), saved_errno = *libc.errno_location();
+	enum alloc_miss why = MISS_NONE;
+
+	if (launch->path && index >= 0 && find_own_path(envp[index]))
+		why = find_obstacle(launch);
+	*libc.errno_location() = saved_errno;
+
+	if (!why)
+		return launch->run(launch, envp);
+	/* The loader passes the library over in silence, unless the bit has no effect here. */
+	if (why == MISS_SETUID)
+		return run_and_tell(launch, envp, why);
+	return run_without_us(launch, envp, index, why);
+}
+
+HOOK(execve);
+HOOK(execvpe);
+HOOK(fexecve);
+HOOK(execveat);
+HOOK(posix_spawn);
+HOOK(posix_spawnp);
+
+static int run_exec(const struct launch *launch, char * const *envp)
+{
+	return (launch->search ? NEXT(execvpe) : NEXT(execve))(launch->path, launch->argv, envp);
+}
+
+static int exec(const char *path, bool search, char * const *argv, char * const *envp)
+{
+	return guard(&(struct launch) { run_exec, path, AT_FDCWD, .search = search, .argv = argv },
+		     envp);
+}
+
+static int wrap_execve(const char *path, char * const argv[], char * const envp[])
+{
+	return exec(path, false, argv, envp);
+}
+
+static int wrap_execvpe(const char *path, char * const argv[], char * const envp[])
+{
+	return exec(path, true, argv, envp);
+}
+
+HOOK(execv);
+
+static int wrap_execv(const char *path, char * const argv[])
+{
+	return exec(path, false, argv, current_environment());
+}
+
+HOOK(execvp);
+
+static int wrap_execvp(const char *path, char * const argv[])
+{
+	return exec(path, true, argv, current_environment());
+}
+
+/* @list has the arguments after @first, a NULL, and with @has_envp the environment. */
+static int exec_list(const char *path, bool search, bool has_envp, const char *first, va_list list)
+{
+	size_t nr = 1;
+	va_list copy;
+
+	va_copy(copy, list);
+	for (const char *arg = first; arg; arg = va_arg(copy, char *))
+		nr++;
+	va_end(copy);
+
+	char *argv[nr];
+
+	for (size_t i = 0; i < nr; i++)
+		argv[i] = i ? va_arg(list, char *) : (char *)first;
+	return exec(path, search, argv, has_envp ? va_arg(list, char **) : current_environment());
+}
+
+#define EXEC_LIST(name, search, has_envp)					\
+	HOOK(name);								\
+	static int wrap_##name(const char *path, const char *first, ...)	\
+	{									\
+		va_list list;							\
+		int ret;							\
+										\
+		va_start(list, first);						\
+		ret = exec_list(path, search, has_envp, first, list);		\
+		va_end(list);							\
+		return ret;							\
+	}
+
+EXEC_LIST(execl, false, false)
+EXEC_LIST(execlp, true, false)
+EXEC_LIST(execle, false, true)
+
+static int run_fexecve(const struct launch *launch, char * const *envp)
+{
+	return NEXT(fexecve)(launch->fd, launch->argv, envp);
+}
+
+static int wrap_fexecve(int fd, char * const argv[], char * const envp[])
+{
+	return guard(&(struct launch) { run_fexecve, "", fd, .argv = argv }, envp);
+}
+
+static int run_execveat(const struct launch *launch, char * const *envp)
+{
+	return NEXT(execveat)(launch->fd, launch->path, launch->argv, envp, launch->flags);
+}
+
+static int wrap_execveat(int fd, const char *path, char * const argv[], char * const envp[],
+			 int flags)
+{
+	return guard(&(struct launch) { run_execveat, path, fd, flags, .argv = argv }, envp);
+}
+
+static int run_spawn(const struct launch *launch, char * const *envp)
+{
+	return launch->spawn(launch->child, launch->path, launch->actions, launch->attr,
+			     launch->argv, envp);
+}
+
+#define SPAWN(name, search)								\
+	static int wrap_##name(pid_t *pid, const char *path,				\
+			       const posix_spawn_file_actions_t *actions,		\
+			       const posix_spawnattr_t *attr, char * const argv[],	\
+			       char * const envp[])					\
+	{										\
+		return guard(&(struct launch) {						\
+			run_spawn, path, AT_FDCWD, 0, search, argv, NEXT(name),		\
+			pid ?: &(pid_t) { 0 }, actions, attr }, envp);			\
+	}
+
+SPAWN(posix_spawn, false)
+SPAWN(posix_spawnp, true)

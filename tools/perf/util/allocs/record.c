@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf record --allocs: moving entries from the preloaded library's ring to the file. */
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/ctype.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/time64.h>
+#include <linux/zalloc.h>
+#include <perf/threadmap.h>
+#include <stdlib.h>
+#include <string.h>
+#include <subcmd/parse-options.h>
+
+#include "../debug.h"
+#include "../event.h"
+#include "../evlist.h"
+#include "../record.h"
+#include "../target.h"
+#include "../thread_map.h"
+#include "carry.h"
+#include "census.h"
+#include "clock.h"
+#include "missed.h"
+#include "preload.h"
+#include "reader.h"
+#include "record.h"
+#include "writer.h"
+
+/* The library cannot wake perf without a system call. */
+#define IDLE_INTERVAL_MS	10
+#define BUSY_INTERVAL_MS	1
+/* No program takes longer from its exec to the library's start. */
+#define LOADING_NS		NSEC_PER_SEC
+
+/**
+ * struct alloc_record - the state of --allocs
+ * @wanted: the option was given
+ * @min_size: its argument
+ * @program: the workload
+ * @obstacle: why that will be missed, as far as perf has seen
+ * @clock: of the ring's entries
+ * @reader: of the ring; it has none if nothing is being recorded
+ * @writer: of the file
+ * @census: of the processes
+ * @missed: its last result
+ * @carry: with --switch-output, what is live
+ * @file_start: when this file began, on the samples' clock
+ * @drained: the time up to which the ring has been emptied, likewise
+ * @dark_until: by the library's clock; see take_gap()
+ * @allocations: how many have been written
+ * @lost: how many lost entries the files tell of
+ * @err: of alloc_record__watch(), which cannot return one
+ */
+static struct alloc_record {
+	bool			wanted;
+	u64			min_size;
+	const char		*program;
+	enum alloc_miss		obstacle;
+	struct alloc_clock	clock;
+	struct alloc_reader	reader;
+	struct alloc_writer	writer;
+	struct alloc_census	*census;
+	struct alloc_missed	missed;
+	struct alloc_carry	*carry;
+	u64			file_start;
+	u64			drained;
+	u64			dark_until;
+	u64			allocations;
+	unsigned long		lost;
+	int			err;
+} allocs;
+
+static bool parse_size(const char *text, u64 *size)
+{
+	static const char units[] = "BKMG";
+	const char *unit;
+	char *end;
+
+	*size = strtoull(text, &end, 10);
+	unit = *end ? strchr(units, toupper(*end)) : units;
+	if (!isdigit(*text) || *size > UINT32_MAX || !unit || (*end && end[1]))
+		return false;
+
+	*size <<= 10 * (unit - units);
+	return true;
+}
+
+int alloc_record__parse_option(const struct option *opt __maybe_unused, const char *arg, int unset)
+{
+	allocs.wanted = !unset;
+	allocs.min_size = 0;
+	if (arg && !parse_size(arg, &allocs.min_size)) {
+		pr_err("--allocs: '%s' is not a size in bytes, such as 0, 512 or 4K.\n", arg);
+		return -1;
+	}
+	return 0;
+}
+
+/**
+ * alloc_record__prepare - get ready to record the allocations of a workload
+ * @opts: gets the options that --allocs implies
+ * @program: the workload's argv[0], or NULL without one
+ * @switches_output: there may be several files
+ *
+ * The environment is the workload's until alloc_record__forked().
+ *
+ * Return: 0, or an error that has been reported.
+ */
+int alloc_record__prepare(struct record_opts *opts, const char *program, bool switches_output)
+{
+	if (!allocs.wanted)
+		return 0;
+
+	opts->sample_address = true;
+	if (!program || target__has_task(&opts->target)) {
+		ui__warning("--allocs must start the program: it cannot see into a running one.\n"
+			    "Recording the rest; the heap will be shown by mapping.\n");
+		return 0;
+	}
+
+	opts->sample_time = true;
+	opts->sample_time_set = true;
+	allocs.program = program;
+	alloc_clock__init(&allocs.clock, opts);
+
+	allocs.carry = switches_output ? alloc_carry__new() : NULL;
+	if (switches_output && !allocs.carry)
+		return -ENOMEM;
+
+	return alloc_reader__init(&allocs.reader, allocs.min_size, allocs.clock.id) ?:
+	       alloc_preload__set_env(program, allocs.reader.setting, &allocs.obstacle);
+}
+
+/* Whether every file that was mapped needs its build id: one that allocates need have no sample. */
+bool alloc_record__is_on(void)
+{
+	return allocs.program;
+}
+
+/* @write adds a record to the file. Return: 0 or a negative errno, as for all that follow. */
+int alloc_record__forked(struct evlist *evlist, const struct perf_tool *tool,
+			 perf_event__handler_t write)
+{
+	if (!allocs.reader.ring)
+		return 0;
+	alloc_preload__restore_env();
+
+	allocs.census = alloc_census__new(evlist->workload.pid, allocs.program, allocs.obstacle);
+	if (!allocs.census)
+		return -ENOMEM;
+	return alloc_writer__init(&allocs.writer, allocs.min_size, tool, write);
+}
+
+int alloc_record__poll_timeout(void)
+{
+	if (!allocs.reader.ring)
+		return -1;
+	return allocs.reader.busy ? BUSY_INTERVAL_MS : IDLE_INTERVAL_MS;
+}
+
+/* Call this for each record of the kernel's but samples, from whichever thread reads it. */
+void alloc_record__watch(struct evlist *evlist, union perf_event *event)
+{
+	u32 type = event->header.type;
+	u64 time;
+
+	if (!allocs.census || (type != PERF_RECORD_MMAP2 && type != PERF_RECORD_COMM &&
+			       type != PERF_RECORD_FORK && type != PERF_RECORD_EXIT) ||
+	    evlist__parse_sample_timestamp(evlist, event, &time))
+		return;
+
+	/* --switch-output does not go with --threads, so the carry needs no lock. */
+	if (alloc_census__add_event(allocs.census, event, time) ||
+	    (allocs.carry && alloc_carry__add_event(allocs.carry, event, time)))
+		__atomic_store_n(&allocs.err, -ENOMEM, __ATOMIC_RELAXED);
+}
+
+static int pass_on(struct alloc_entry *entry)
+{
+	int err;
+
+	if (entry->kind >= ALLOC_FRAME_PAIR && entry->kind < ALLOC_OWN_MALLOC)
+		return alloc_writer__learn_frames(&allocs.writer, entry);
+
+	if (alloc_kind__allocates(entry->kind)) {
+		if (entry->time <= allocs.dark_until)
+			return 0;
+		allocs.allocations++;
+	}
+
+	entry->time = alloc_clock__to_samples(&allocs.clock, entry->time);
+	err = alloc_census__add_entry(allocs.census, entry);
+	if (err || entry->kind >= ALLOC_OWN_MALLOC)
+		return err;
+
+	return alloc_writer__add(&allocs.writer, entry) ?:
+	       allocs.carry ? alloc_carry__add_entry(allocs.carry, entry) : 0;
+}
+
+/*
+ * From the moment that a writer gave up until now, every entry was dropped. Any
+ * block may have been freed meanwhile, so all are forgotten. So are the few whose
+ * entries slipped in after that moment, when their frees no longer could.
+ */
+static int take_gap(u64 stalled)
+{
+	__atomic_store_n(&allocs.reader.ring->stalled, 0, __ATOMIC_SEQ_CST);
+	allocs.dark_until = alloc_clock__now(&allocs.clock);
+	return pass_on(&(struct alloc_entry) { .kind = ALLOC_GAP, .time = stalled });
+}
+
+static int drain(bool last)
+{
+	struct alloc_ring *ring = allocs.reader.ring;
+	u64 limit = alloc_clock__read(&allocs.clock);
+	u64 stalled = __atomic_load_n(&ring->stalled, __ATOMIC_RELAXED);
+	unsigned long lost = __atomic_load_n(&ring->lost, __ATOMIC_RELAXED);
+	int err = __atomic_load_n(&allocs.err, __ATOMIC_RELAXED);
+	struct alloc_entry *entry;
+
+	if (!err && allocs.carry)
+		err = alloc_carry__catch_up(allocs.carry, allocs.drained);
+	allocs.drained = alloc_clock__to_samples(&allocs.clock, limit);
+
+	alloc_writer__begin(&allocs.writer, lost - allocs.lost, /*census=*/false);
+	allocs.lost = lost;
+
+	alloc_reader__take(&allocs.reader, last ? UINT64_MAX : limit);
+	while (!err && (entry = alloc_reader__next(&allocs.reader))) {
+		if (stalled && entry->time >= stalled) {
+			err = take_gap(stalled);
+			stalled = 0;
+		}
+		err = err ?: pass_on(entry);
+	}
+	if (!err && stalled)
+		err = take_gap(stalled);
+	return err ?: alloc_writer__flush(&allocs.writer);
+}
+
+static int complain(int err)
+{
+	if (err == -ENOMEM)
+		pr_err("--allocs: out of memory.\n");
+	return err;
+}
+
+/*
+ * Call this before each round of reading samples. A report delivers a sample
+ * at the end of the next round, by when it has seen every older allocation.
+ */
+int alloc_record__drain(void)
+{
+	return allocs.census ? complain(drain(/*last=*/false)) : 0;
+}
+
+static int store_census(u64 until)
+{
+	struct alloc_missed *missed = &allocs.missed;
+	int err = alloc_census__take(allocs.census, allocs.file_start, until, missed);
+
+	alloc_writer__begin(&allocs.writer, /*lost=*/0, /*census=*/true);
+	err = err ?: alloc_writer__add(&allocs.writer, &(struct alloc_entry) {
+		.kind = ALLOC_CENSUS, .size = missed->processes,
+	});
+	for (size_t i = 0; !err && i < missed->nr; i++)
+		err = alloc_writer__add(&allocs.writer, &missed->list[i]);
+	return err ?: alloc_writer__flush(&allocs.writer);
+}
+
+/* Call this after a round of reading samples, if another file is to follow. */
+int alloc_record__end_file(void)
+{
+	return allocs.census ? complain(store_census(allocs.drained - LOADING_NS)) : 0;
+}
+
+/* perf record tells the next file of the workload's first process, but not of its children. */
+static int tell_of_mappings(pid_t pid, struct machine *host)
+{
+	struct perf_thread_map *threads = thread_map__new_by_tid(pid);
+
+	if (!threads)
+		return -ENOMEM;
+	/* That fails if the process has ended meanwhile. */
+	perf_event__synthesize_thread_map(allocs.writer.tool, threads, allocs.writer.write, host,
+					  /*needs_mmap=*/true, /*mmap_data=*/true);
+	perf_thread_map__put(threads);
+	return 0;
+}
+
+static int retell(const struct alloc_entry *entry, void *host)
+{
+	int err = entry->kind == ALLOC_START ? tell_of_mappings(entry->pid, host) : 0;
+
+	return err ?: alloc_writer__add_numbered(&allocs.writer, entry);
+}
+
+/* Call this once the next file has its header. */
+int alloc_record__begin_file(struct machine *host)
+{
+	if (!allocs.census || !allocs.carry)
+		return 0;
+
+	allocs.file_start = allocs.drained;
+	alloc_writer__new_file(&allocs.writer);
+	alloc_writer__begin(&allocs.writer, /*lost=*/0, /*census=*/false);
+	return complain(alloc_carry__catch_up(allocs.carry, allocs.drained) ?:
+			alloc_carry__retell(allocs.carry, retell, host) ?:
+			alloc_writer__flush(&allocs.writer));
+}
+
+/* Call this once the workload has ended. */
+int alloc_record__finish(void)
+{
+	int err;
+
+	if (!allocs.census)
+		return 0;
+
+	err = drain(/*last=*/true) ?: store_census(UINT64_MAX);
+
+	/* What perf record prints is of all its files. */
+	if (!err && allocs.file_start)
+		err = alloc_census__take(allocs.census, 0, UINT64_MAX, &allocs.missed);
+
+	if (allocs.lost)
+		ui__warning("Lost %lu allocation records while perf was held up.\n"
+			    "The blocks that were live then have no site afterwards.\n", allocs.lost);
+	if (!quiet && allocs.min_size)
+		fprintf(stderr, "[ perf record: %" PRIu64 " allocations of %" PRIu64
+			" bytes or more ]\n", allocs.allocations, allocs.min_size);
+	else if (!quiet)
+		fprintf(stderr, "[ perf record: %" PRIu64 " allocations ]\n", allocs.allocations);
+
+	alloc_census__delete(allocs.census);
+	allocs.census = NULL;
+	alloc_carry__delete(allocs.carry);
+	alloc_writer__exit(&allocs.writer);
+	alloc_reader__exit(&allocs.reader);
+	alloc_clock__exit(&allocs.clock);
+	return complain(err);
+}
+
+/* The end of perf record's summary. */
+void alloc_record__fprintf(FILE *fp)
+{
+	if (allocs.missed.nr)
+		fputs("--allocs (a process that is missed has its heap shown by mapping)\n", fp);
+	alloc_missed__fprintf(&allocs.missed, "  ", /*each=*/false, fp);
+	alloc_missed__exit(&allocs.missed);
+}

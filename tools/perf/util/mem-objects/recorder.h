@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_DATA_RECORDER_H
+#define __PERF_DATA_RECORDER_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+struct addr_location;
+struct evsel;
+struct perf_sample;
+
+/* --show-recorder */
+extern bool show_recorder;
+
+bool recorder__hide_sample(struct evsel *evsel, const struct perf_sample *sample,
+			   const struct addr_location *al);
+double recorder__hidden_share(struct evsel *evsel);
+size_t recorder__fprintf_share(struct evsel *evsel, const char *indent, FILE *fp);
+int recorder__scnprintf_share(struct evsel *evsel, char *bf, size_t size);
+
+#endif /* __PERF_DATA_RECORDER_H */
