@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Usage: data_objects_random SEED STEPS loads|faults
+ *
+ * Threads and forked children allocate, resize, read and free blocks at random, and
+ * pass them around, so that every address has many owners in turn. Only make_N()
+ * allocates what read_N() reads, so any other site for a sample there is wrong.
+ */
+#define _GNU_SOURCE
+#include <err.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PAGE	4096
+#define PLACES	16
+#define THREADS	3
+#define WAVES	3
+
+#define apart	__attribute__((noipa))
+#define READ(word)	__atomic_load_n(&(word), __ATOMIC_RELAXED)
+
+#define SITE(n, allocation)						\
+	static apart char *make_##n(char *old, size_t size)		\
+	{								\
+		char *block_##n = allocation;				\
+									\
+		if (!block_##n || block_##n == MAP_FAILED)		\
+			err(1, "make_" #n);				\
+		return block_##n;					\
+	}								\
+									\
+	static apart void read_##n(const char *from, const char *to)	\
+	{								\
+		for (; from < to; from += 8)				\
+			READ(*from);					\
+	}
+
+SITE(0, malloc(size))
+SITE(1, malloc(size))
+SITE(2, calloc(1, size))
+SITE(3, aligned_alloc(64, size))
+SITE(4, realloc(old, size))
+SITE(5, realloc(old, size))
+SITE(6, mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))
+SITE(7, mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))
+
+static const struct site {
+	char	*(*make)(char *old, size_t size);
+	void	(*read)(const char *from, const char *to);
+	bool	resizes, maps;
+} sites[] = {
+	{ make_0, read_0 }, { make_1, read_1 }, { make_2, read_2 }, { make_3, read_3 },
+	{ make_4, read_4, .resizes = true }, { make_5, read_5, .resizes = true },
+	{ make_6, read_6, .maps = true }, { make_7, read_7, .maps = true },
+};
+
+/* A child leaves alone the places that other threads held when it was forked. */
+static struct place {
+	bool			held;
+	const struct site	*site;
+	char			*block;
+	size_t			size;
+} places[PLACES];
+
+static bool faults;
+static long steps;
+
+static void read_block(const struct place *place)
+{
+	char *page = (char *)(((uintptr_t)place->block + PAGE - 1) & -PAGE);
+
+	if (!faults)
+		place->site->read(place->block, place->block + place->size);
+	else if (!madvise(page, PAGE, MADV_DONTNEED))
+		place->site->read(page, page + 1);
+}
+
+static void replace(struct place *place, unsigned int *seed)
+{
+	const struct site *site = &sites[rand_r(seed) % (sizeof(sites) / sizeof(sites[0]))];
+	char *old = place->block;
+
+	if (old && place->site->maps)
+		munmap(old, place->size);
+	else if (!site->resizes)
+		free(old);
+
+	/* Few sizes, so that the allocator reuses addresses at once. */
+	place->size = (faults ? 2 * PAGE : 64) << rand_r(seed) % 4;
+	place->block = site->make(old && !place->site->maps ? old : NULL, place->size);
+	place->site = site;
+}
+
+static void step(unsigned int *seed)
+{
+	struct place *place = &places[rand_r(seed) % PLACES];
+
+	if (__atomic_exchange_n(&place->held, true, __ATOMIC_ACQUIRE))
+		return;
+	if (place->block)
+		read_block(place);
+	replace(place, seed);
+	read_block(place);
+	__atomic_store_n(&place->held, false, __ATOMIC_RELEASE);
+}
+
+static void run_child(unsigned int seed)
+{
+	pid_t pid = fork();
+	int status;
+
+	if (!pid) {
+		for (int i = 0; i < 50; i++)
+			step(&seed);
+		_exit(0);
+	}
+	if (waitpid(pid, &status, 0) < 0 || status)
+		errx(1, "a child has failed");
+}
+
+/* Without a load or a system call, so that the last samples stay in the hardware's buffer. */
+static void linger(void)
+{
+	for (long i = 0; i < 10000000; i++)
+		asm volatile("" : "+r" (i));
+}
+
+static void *work(void *arg)
+{
+	unsigned int seed = (uintptr_t)arg;
+
+	for (long i = 0; i < steps; i++) {
+		step(&seed);
+		if (rand_r(&seed) % (steps / 2) == 0)
+			run_child(rand_r(&seed));
+		if (rand_r(&seed) % (steps / 3) == 0)
+			linger();
+	}
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	unsigned int seed = argc == 4 ? atoi(argv[1]) : 0;
+	pthread_t threads[THREADS];
+
+	steps = argc == 4 ? atol(argv[2]) : 0;
+	if (steps < 3)
+		errx(1, "usage: SEED STEPS loads|faults");
+	faults = !strcmp(argv[3], "faults");
+
+	for (int wave = 0; wave < WAVES; wave++) {
+		for (int i = 0; i < THREADS; i++) {
+			if (pthread_create(&threads[i], NULL, work, (void *)(long)rand_r(&seed)))
+				errx(1, "cannot start a thread");
+		}
+		for (int i = 0; i < THREADS; i++)
+			pthread_join(threads[i], NULL);
+	}
+	return 0;
+}
