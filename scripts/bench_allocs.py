@@ -4,11 +4,15 @@
 coverage  In a guest, loads are sampled in user mode. Of those on the heap or in
           anonymous memory, made by neither malloc nor our library: how many have a site?
 cost      In a guest, the program's instructions, user and kernel, for each MIN_SIZE.
+peer      On the host, the CPU time that --allocs and heaptrack add to a program, their own
+          processes included.
 scale     On the host, the CPU time and memory of a report on ever more allocations.
 """
 import os
 import re
+import resource
 import shlex
+import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -19,8 +23,9 @@ from overlay.command import run_target
 from overlay.steps import Failure, output, say
 
 PERF = str(cache.WORK / "bin/perf")
-SIZES = ("0", "64", "128", "256", "1K", "4K")
-SCALES = ((10**6, 10**5), (10**7, 10**5), (10**7, 10**6))
+SIZES = ("0", "64", "256")
+SCALES = ((2 * 10**6, 10**5), (2 * 10**7, 10**5), (2 * 10**7, 10**6))
+PEER_BLOCKS, PEER_RUNS = 2 * 10**6, 7
 LOADS = "-e cpu/mem-loads,ldlat=3/upp -c 5003"
 
 SQL = """
@@ -74,7 +79,7 @@ def record(name: str, size: str) -> str:
 
 def coverage(directory: Path) -> None:
     in_guest([record(name, "0") for name in PROGRAMS], directory)
-    print(f"\n{'--allocs=0':<12}{'heap samples':>14}{'with a site':>14}")
+    print(f"\n{'--allocs':<12}{'heap samples':>14}{'with a site':>14}")
     for name in PROGRAMS:
         named, heap = named_share(directory / f"{name}-0.data")
         print(f"{name:<12}{heap:>14}{named / heap:>14.1%}")
@@ -125,7 +130,7 @@ def scale(directory: Path) -> None:
     print(f"\n{'allocations':>12}{'live':>11}{'samples':>10}{'file':>10}"
           f"{'report':>10}{'memory':>10}")
     for allocations, live in SCALES:
-        output([PERF, "record", "-q", "-B", "-e", "page-faults:u", "-c1", "--allocs=0",
+        output([PERF, "record", "-q", "-B", "-e", "page-faults:u", "-c1", "--allocs",
                 "-o", "churn.data", "--", "./churn", str(allocations), str(live)], directory)
         report = subprocess.Popen([PERF, "mem", "report", "-i", "churn.data", "-q", "--stdio",
                                    "-s", "alloc_site"], cwd=directory, text=True,
@@ -140,7 +145,53 @@ def scale(directory: Path) -> None:
               f"{usage.ru_utime + usage.ru_stime:>8.1f} s{usage.ru_maxrss >> 10:>6} MiB")
 
 
-PARTS: dict[str, Callable[[Path], None]] = {"coverage": coverage, "cost": cost, "scale": scale}
+# A tree of nodes, each with a string: two blocks a step, from several call chains.
+NODES = r"""
+#include <cstdlib>
+#include <map>
+#include <string>
+int main(int argc, char **argv)
+{
+    std::map<int, std::string> tree;
+
+    for (long i = 0; i < atol(argv[1]) / 2; i++) {
+        int key = rand() % atol(argv[2]);
+
+        tree.erase(key);
+        tree.emplace(key, std::string(20 + key % 100, 'x'));
+    }
+}
+"""
+
+
+def cpu_seconds(command: list[str], directory: Path) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    output(["env", "DEBUGINFOD_URLS=", f"HOME={directory}", *command], directory)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def peer(directory: Path) -> None:
+    """The tools take turns, so that a change in the machine's speed meets them all."""
+    (directory / "churn.c").write_text(CHURN)
+    (directory / "nodes.cpp").write_text(NODES)
+    output(["gcc", "-O2", "-g", "-o", "churn", "churn.c"], directory)
+    output(["g++", "-O2", "-g", "-o", "nodes", "nodes.cpp"], directory)
+    tools = ([], [PERF, "record", "-q", "--allocs", "-o", "peer.data", "--"],
+             ["heaptrack", "-o", "peer"])
+
+    print(f"\n{PEER_BLOCKS:,} allocations and frees; CPU seconds, the median of {PEER_RUNS} runs")
+    print(f"{'':<8}{'alone':>8}{'--allocs adds':>16}{'heaptrack adds':>16}{'ratio':>8}")
+    for name in "churn", "nodes":
+        runs = [[cpu_seconds([*tool, f"./{name}", str(PEER_BLOCKS), "1000"], directory)
+                 for tool in tools] for _ in range(PEER_RUNS)]
+        alone, ours, theirs = map(statistics.median, zip(*runs))
+        print(f"{name:<8}{alone:>8.2f}{ours - alone:>16.2f}{theirs - alone:>16.2f}"
+              f"{(ours - alone) / (theirs - alone):>8.2f}")
+
+
+PARTS: dict[str, Callable[[Path], None]] = {
+    "coverage": coverage, "cost": cost, "peer": peer, "scale": scale}
 
 
 def bench() -> None:
@@ -150,7 +201,7 @@ def bench() -> None:
 
     packages.install("test", "bench")
     builds.perf()
-    if parts != ["scale"]:
+    if {"coverage", "cost"} & set(parts):
         builds.qemu()
         builds.kernel()
     for part in parts:

@@ -2,5 +2,5 @@
 
 .PHONY: bench-allocs
 
-bench-allocs: pmuvm ## what --allocs names and costs (PARTS="coverage cost scale")
+bench-allocs: pmuvm ## what --allocs names and costs (PARTS="coverage cost peer scale")
 	@$(SCRIPT) bench_allocs
