@@ -45,10 +45,10 @@ static __always_inline bool giving_back(const struct hook *hook, uintptr_t block
 	return publish(ALLOC_FREE, block, 0, 0);
 }
 
-/* @body sets ret from the arguments, a to d. The rest are options of the struct hook. */
-#define DEFINE(id, symbol, body, ...)						\
+/* @body sets ret from the arguments, a to d. FAMILY is a symbol that marks the library. */
+#define DEFINE(id, symbol, body)						\
 	static uintptr_t wrap_##id(PARAMETERS);					\
-	HOOK_AS(id, symbol, __VA_ARGS__);					\
+	HOOK_AS(id, symbol, .beside = FAMILY);					\
 	static uintptr_t wrap_##id(PARAMETERS)					\
 	{									\
 		const struct hook *hook = &hook_##id;				\
@@ -89,6 +89,8 @@ static __always_inline bool giving_back(const struct hook *hook, uintptr_t block
 #define RELEASER(name)		DEFINE(name, #name, FREES_BLOCK)
 #define RESIZER(name, size)	DEFINE(name, #name, RESIZES(a, size, (size) == 0))
 
+#define FAMILY	"malloc"
+
 /* C, up to C23. glibc's reallocarray() calls realloc(), but other allocators' need not. */
 ALLOCATOR(malloc, a)
 ALLOCATOR(calloc, a * b)
@@ -118,7 +120,7 @@ DEFINE(xallocx, "xallocx", ({
 }))
 
 static int wrap_mallctl(const char *name, void *old, size_t *old_size, void *new, size_t size);
-HOOK_AS(mallctl, "mallctl");
+HOOK_AS(mallctl, "mallctl", .beside = FAMILY);
 
 /* "arena.N.reset" and "arena.N.destroy" free all of an arena's blocks at once. */
 static int wrap_mallctl(const char *name, void *old, size_t *old_size, void *new, size_t size)
@@ -137,7 +139,41 @@ static int wrap_mallctl(const char *name, void *old, size_t *old_size, void *new
 ALLOCATOR(tc_malloc_skip_new_handler, a)
 RELEASER(tc_free_sized)
 
-/* mimalloc */
+/*
+ * C++. A runtime's operators call malloc() and free(), and are left alone. Those
+ * that come with an allocator need not.
+ */
+#if __SIZEOF_SIZE_T__ == 8
+#define SIZE	"m"
+#else
+#define SIZE	"j"
+#endif
+#define ALIGN	"St11align_val_t"
+#define NOTHROW	"RKSt9nothrow_t"
+
+#define NEW(form, arguments)								\
+	DEFINE(new##form, "_Znw" SIZE arguments, RETURNS_BLOCK(a))			\
+	DEFINE(new_array##form, "_Zna" SIZE arguments, RETURNS_BLOCK(a))
+
+#define DELETE(form, arguments)								\
+	DEFINE(delete##form, "_ZdlPv" arguments, FREES_BLOCK)			\
+	DEFINE(delete_array##form, "_ZdaPv" arguments, FREES_BLOCK)
+
+NEW(_plain, "")
+NEW(_nothrow, NOTHROW)
+NEW(_aligned, ALIGN)
+NEW(_aligned_nothrow, ALIGN NOTHROW)
+DELETE(_plain, "")
+DELETE(_nothrow, NOTHROW)
+DELETE(_sized, SIZE)
+DELETE(_aligned, ALIGN)
+DELETE(_aligned_nothrow, ALIGN NOTHROW)
+DELETE(_sized_aligned, SIZE ALIGN)
+
+/* mimalloc, which need not be built to replace malloc() */
+#undef FAMILY
+#define FAMILY	"mi_usable_size"
+
 ALLOCATOR(mi_malloc, a)
 ALLOCATOR(mi_malloc_small, a)
 ALLOCATOR(mi_malloc_aligned, a)
@@ -187,34 +223,3 @@ DEFINE(mi_heap_destroy, "mi_heap_destroy", ({
 	publish(ALLOC_FORGET, 0, 0, 0);
 	ret = CALL(hook);
 }))
-
-/*
- * C++. A runtime's operators call malloc() and free(), and are left alone. Those
- * that come with an allocator need not.
- */
-#if __SIZEOF_SIZE_T__ == 8
-#define SIZE	"m"
-#else
-#define SIZE	"j"
-#endif
-#define ALIGN	"St11align_val_t"
-#define NOTHROW	"RKSt9nothrow_t"
-
-#define NEW(form, arguments)								\
-	DEFINE(new##form, "_Znw" SIZE arguments, RETURNS_BLOCK(a), .allocator_only = true)	\
-	DEFINE(new_array##form, "_Zna" SIZE arguments, RETURNS_BLOCK(a), .allocator_only = true)
-
-#define DELETE(form, arguments)								\
-	DEFINE(delete##form, "_ZdlPv" arguments, FREES_BLOCK, .allocator_only = true)	\
-	DEFINE(delete_array##form, "_ZdaPv" arguments, FREES_BLOCK, .allocator_only = true)
-
-NEW(_plain, "")
-NEW(_nothrow, NOTHROW)
-NEW(_aligned, ALIGN)
-NEW(_aligned_nothrow, ALIGN NOTHROW)
-DELETE(_plain, "")
-DELETE(_nothrow, NOTHROW)
-DELETE(_sized, SIZE)
-DELETE(_aligned, ALIGN)
-DELETE(_aligned_nothrow, ALIGN NOTHROW)
-DELETE(_sized_aligned, SIZE ALIGN)

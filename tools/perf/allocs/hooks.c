@@ -90,12 +90,13 @@ static void find_functions(void)
 {
 	for (const struct link_map *map = first_module()->l_next; map; map = map->l_next) {
 		const struct module module = module_open(map);
-		bool is_allocator = module_find(&module, "malloc");
 
 		for_each_hook(hook) {
-			if (hook->next || (hook->allocator_only && !is_allocator))
+			void *found = hook->next ? NULL : module_find(&module, hook->name);
+
+			if (!found || (hook->beside && !module_find(&module, hook->beside)))
 				continue;
-			hook->next = module_find(&module, hook->name);
+			hook->next = found;
 			hook->owner = map;
 			maybe_hooked[(uintptr_t)hook->next % COUNT(maybe_hooked)] = true;
 		}

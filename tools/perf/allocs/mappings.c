@@ -43,21 +43,22 @@ static void *moved(void *addr, size_t size, void *old, size_t old_size, const st
 	return addr;
 }
 
-HOOK(mmap);
+/* An allocator may have these too. Its callers are the sites, so it gets the wrappers. */
+HOOK_FIRST(mmap);
 
 static void *wrap_mmap(void *addr, size_t size, int prot, int flags, int fd, off_t offset)
 {
 	return mapped(NEXT(mmap)(addr, size, prot, flags, fd, offset), size, flags, &THIS_CALL);
 }
 
-HOOK(mmap64);
+HOOK_FIRST(mmap64);
 
 static void *wrap_mmap64(void *addr, size_t size, int prot, int flags, int fd, off64_t offset)
 {
 	return mapped(NEXT(mmap64)(addr, size, prot, flags, fd, offset), size, flags, &THIS_CALL);
 }
 
-HOOK(munmap);
+HOOK_FIRST(munmap);
 
 static int wrap_munmap(void *addr, size_t size)
 {
@@ -65,7 +66,7 @@ static int wrap_munmap(void *addr, size_t size)
 	return NEXT(munmap)(addr, size);
 }
 
-HOOK(mremap);
+HOOK_FIRST(mremap);
 
 static void *wrap_mremap(void *old, size_t old_size, size_t size, int flags, ...)
 {

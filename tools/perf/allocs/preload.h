@@ -128,14 +128,15 @@ enum alloc_miss find_libc(void);
  * struct hook - a function that may get a wrapper
  * @name: its symbol
  * @wrapper: what is to be called in its place
- * @allocator_only: leave it alone unless its library has a malloc() too
+ * @beside: a symbol that its library must have too, or NULL. Any other library's
+ *	function of that name may mean something else, and take other arguments
  * @next: the function, once found
  * @owner: the library that has it
  */
 struct hook {
 	const char		*name;
 	void			*wrapper;
-	bool			allocator_only;
+	const char		*beside;
 	void			*next;
 	const struct link_map	*owner;
 };
@@ -146,8 +147,14 @@ struct hook {
 		.name = symbol, .wrapper = wrap_##id, __VA_ARGS__			\
 	}
 
-/* Declares the wrapper of a function that libc's headers declare, to be defined after it. */
-#define HOOK(name)	static typeof(name) wrap_##name; HOOK_AS(name, #name)
+/*
+ * These declare the wrapper of a function that libc's headers declare, to be defined
+ * after it: of libc's own, or of the first that the loader finds.
+ */
+#define HOOK(name)								\
+	static typeof(name) wrap_##name;					\
+	HOOK_AS(name, #name, .beside = "gnu_get_libc_version")
+#define HOOK_FIRST(name)	static typeof(name) wrap_##name; HOOK_AS(name, #name)
 #define NEXT(name)	((typeof(&wrap_##name))hook_##name.next)
 
 bool install_hooks(void);
