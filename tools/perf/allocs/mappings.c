@@ -11,14 +11,28 @@ static size_t whole_pages(size_t size)
 }
 
 /*
+ * A coroutine's stack may be cut from the thread's own, with a guard page above
+ * it that junk could lead the unwinder into. So only what lies above the highest
+ * guard is still sure to be there.
+ */
+static void protecting(uintptr_t addr, size_t size, int prot)
+{
+	uintptr_t end = addr + whole_pages(size);
+
+	if (!(prot & PROT_READ) && addr < own_stack.high && end > own_stack.low)
+		own_stack.low = end < own_stack.high ? end : own_stack.high;
+}
+
+/*
  * A file goes by its name, and what an allocator maps by the blocks in it. But
  * either may have taken the place of memory that had a site.
  */
-static void *mapped(void *addr, size_t size, int flags, const struct call *call)
+static void *mapped(void *addr, size_t size, int prot, int flags, const struct call *call)
 {
 	if (addr == MAP_FAILED)
 		return addr;
 
+	protecting((uintptr_t)addr, size, prot);
 	if (flags & MAP_ANONYMOUS && !in_allocator(call->pc))
 		publish_allocation(ALLOC_MAP, addr, size, call);
 	else
@@ -48,14 +62,16 @@ HOOK_FIRST(mmap);
 
 static void *wrap_mmap(void *addr, size_t size, int prot, int flags, int fd, off_t offset)
 {
-	return mapped(NEXT(mmap)(addr, size, prot, flags, fd, offset), size, flags, &THIS_CALL);
+	return mapped(NEXT(mmap)(addr, size, prot, flags, fd, offset), size, prot, flags,
+		      &THIS_CALL);
 }
 
 HOOK_FIRST(mmap64);
 
 static void *wrap_mmap64(void *addr, size_t size, int prot, int flags, int fd, off64_t offset)
 {
-	return mapped(NEXT(mmap64)(addr, size, prot, flags, fd, offset), size, flags, &THIS_CALL);
+	return mapped(NEXT(mmap64)(addr, size, prot, flags, fd, offset), size, prot, flags,
+		      &THIS_CALL);
 }
 
 HOOK_FIRST(munmap);
@@ -83,6 +99,14 @@ static void *wrap_mremap(void *old, size_t old_size, size_t size, int flags, ...
 		     &THIS_CALL);
 }
 
+HOOK(mprotect);
+
+static int wrap_mprotect(void *addr, size_t size, int prot)
+{
+	protecting((uintptr_t)addr, size, prot);
+	return NEXT(mprotect)(addr, size, prot);
+}
+
 /**
  * watch_mapping_call - make a system call for syscall(), and record it if it is one of the above
  * @next: the real syscall()
@@ -97,6 +121,8 @@ long watch_mapping_call(long (*next)(long nr, ...), long nr, const long *arg,
 {
 	long ret;
 
+	if (nr == SYS_mprotect)
+		protecting(arg[0], arg[1], arg[2]);
 	if (nr == SYS_munmap || nr == SYS_mremap)
 		unmapping(nr == SYS_munmap ? ALLOC_UNMAP : ALLOC_MOVE_FROM, (void *)arg[0], arg[1]);
 
@@ -109,6 +135,6 @@ long watch_mapping_call(long (*next)(long nr, ...), long nr, const long *arg,
 #else
 	if (nr == SYS_mmap)
 #endif
-		mapped((void *)ret, arg[1], arg[3], call);
+		mapped((void *)ret, arg[1], arg[2], arg[3], call);
 	return ret;
 }
