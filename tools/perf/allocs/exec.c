@@ -127,17 +127,6 @@ static enum alloc_miss inspect_in_path(const char *name)
 	}
 }
 
-static const char *last_part(const char *path)
-{
-	const char *name = path;
-
-	while (*path) {
-		if (*path++ == '/')
-			name = path;
-	}
-	return name;
-}
-
 static enum alloc_miss find_obstacle(const struct launch *launch)
 {
 	/* There is no looking now, and the library would keep out of it anyway. */

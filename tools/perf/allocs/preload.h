@@ -90,6 +90,7 @@ struct module {
  * @pthread_getcpuclockid: pthread_getcpuclockid()
  * @pthread_attr_init: pthread_attr_init()
  * @pthread_attr_getstacksize: pthread_attr_getstacksize()
+ * @getpagesize: getpagesize()
  * @shmat: shmat(), which not every architecture has as a system call
  * @shmdt: shmdt()
  * @mmap: mmap(), likewise
@@ -107,6 +108,7 @@ extern struct libc {
 	int (*pthread_getcpuclockid)(pthread_t thread, clockid_t *clock);
 	int (*pthread_attr_init)(pthread_attr_t *attr);
 	int (*pthread_attr_getstacksize)(const pthread_attr_t *attr, size_t *size);
+	int (*getpagesize)(void);
 	void *(*shmat)(int id, const void *addr, int flags);
 	int (*shmdt)(const void *addr);
 	void *(*mmap)(void *addr, size_t size, int prot, int flags, int fd, off_t offset);
@@ -218,6 +220,7 @@ void publish_tls(void);
 /* runtime.c */
 extern THREAD_LOCAL void **abort_to;
 bool has_prefix(const char *text, const char *prefix);
+const char *last_part(const char *path);
 uint64_t parse_number(const char **text, unsigned int base);
 
 #pragma GCC visibility pop

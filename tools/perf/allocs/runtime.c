@@ -53,6 +53,17 @@ bool has_prefix(const char *text, const char *prefix)
 	return !*prefix;
 }
 
+const char *last_part(const char *path)
+{
+	const char *name = path;
+
+	while (*path) {
+		if (*path++ == '/')
+			name = path;
+	}
+	return name;
+}
+
 /* Moves *@text past the digits, which above 9 are in lower case. */
 uint64_t parse_number(const char **text, unsigned int base)
 {

@@ -20,15 +20,14 @@ static struct link_map *own_module(void)
 	return map;
 }
 
-/* The kernel's vector of facts follows the environment. */
-static void find_page_size(char **envp)
+/* It would take the addresses in the ring for pointers, and so find no leak. */
+static bool under_valgrind(void)
 {
-	while (*envp)
-		envp++;
-	for (const uintptr_t *pair = (uintptr_t *)(envp + 1); pair[0] != AT_NULL; pair += 2) {
-		if (pair[0] == AT_PAGESZ)
-			page_size = pair[1];
+	for (const struct link_map *map = first_module(); map; map = map->l_next) {
+		if (has_prefix(last_part(map->l_name), "vgpreload_core"))
+			return true;
 	}
+	return false;
 }
 
 /* Return: how many filters the kernel says that the process has; 0 without /proc. */
@@ -119,7 +118,17 @@ static enum alloc_miss enter_process(char **argv, char **envp)
 	const char *setting = NULL;
 	enum alloc_miss why;
 
-	find_page_size(envp);
+	if (under_valgrind())
+		return MISS_VALGRIND;
+
+	/*
+	 * Only one library can be first. If libc has set its environment, others have
+	 * run, and may have threads, or have kept the address of the real free().
+	 */
+	if (*environment)
+		return MISS_NOT_FIRST;
+
+	page_size = libc.getpagesize();
 	for (; *envp; envp++) {
 		if (has_prefix(*envp, ALLOC_RING_ENV "="))
 			setting = *envp + sizeof(ALLOC_RING_ENV);
@@ -129,7 +138,6 @@ static enum alloc_miss enter_process(char **argv, char **envp)
 	if (why)
 		return why;
 
-	environment = find_anywhere("__environ");
 	threads_start(argv);
 	heap_start();
 
@@ -156,6 +164,7 @@ static void __attribute__((constructor)) start(int argc __maybe_unused, char **a
 	if (why == MISS_OTHER_LIBC || !self)
 		return;
 	own_path = self->l_name;
+	environment = find_anywhere("__environ");
 	saved_errno = *libc.errno_location();
 
 	/*

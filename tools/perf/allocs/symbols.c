@@ -165,6 +165,7 @@ enum alloc_miss find_libc(void)
 		FIND(pthread_getcpuclockid, "pthread_getcpuclockid");
 		FIND(pthread_attr_init, "pthread_attr_init");
 		FIND(pthread_attr_getstacksize, "pthread_attr_getstacksize");
+		FIND(getpagesize, "getpagesize");
 		FIND(shmat, "shmat");
 		FIND(shmdt, "shmdt");
 		FIND(stat, "fstatat64");

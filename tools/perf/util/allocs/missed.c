@@ -28,6 +28,10 @@ static const char * const reasons[MISS_MAX] = {
 	[MISS_NO_CLOCK]		= "has turned the TSC off",
 	[MISS_OWN_MALLOC]	= "has a malloc() of its own",
 	[MISS_PROTECTED]	= "its libraries' tables may not be changed",
+	[MISS_NOT_FIRST]	= "has a library that starts before ours, by -z initfirst",
+	[MISS_VALGRIND]		= "run by valgrind",
+	[MISS_FOREIGN_PARENT]	= "started by a program for another word size or processor",
+	[MISS_LOCKED]		= "locks all its memory, and ulimit -l has no room for ours",
 };
 
 static const char *reason_of(const struct alloc_entry *entry)
