@@ -130,7 +130,7 @@ static enum alloc_miss inspect_in_path(const char *name)
 static enum alloc_miss find_obstacle(const struct launch *launch)
 {
 	/* There is no looking now, and the library would keep out of it anyway. */
-	if (confined)
+	if (confined || has_own_filters())
 		return MISS_SECCOMP;
 	if (libc.syscall(SYS_faccessat, AT_FDCWD, own_path, R_OK))
 		return MISS_OTHER_ROOT;
@@ -164,7 +164,7 @@ static int run_and_tell(const struct launch *launch, char * const *envp, enum al
 	}
 
 	/* The child of vfork() records under its parent's pid. */
-	if (pid > 0 && !confined)
+	if (pid > 0 && why != MISS_SECCOMP)
 		pid = libc.syscall(SYS_getpid);
 	tell_perf(pid, why, launch->path);
 	ret = launch->run(launch, envp);

@@ -57,6 +57,7 @@ struct call {
 extern uintptr_t page_size;
 extern const char *own_path;
 extern char ***environment;
+extern const char *single_threaded;
 
 /* symbols.c */
 
@@ -165,7 +166,6 @@ bool in_allocator(uintptr_t addr);
 /* writer.c */
 extern struct alloc_ring *ring;
 extern size_t min_size;
-extern bool confined;
 
 bool writer_start(struct alloc_ring *attached);
 bool publish(enum alloc_kind kind, uintptr_t addr, size_t size, uint64_t detail);
@@ -206,6 +206,11 @@ void heap_start(void);
 /* mappings.c */
 long watch_mapping_call(long (*next)(long nr, ...), long nr, const long *arg,
 			const struct call *call);
+
+/* sandbox.c */
+extern int confined;
+extern uint64_t perfs_filters;
+bool has_own_filters(void);
 
 /* thread.c */
 

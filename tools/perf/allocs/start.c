@@ -10,6 +10,7 @@
 uintptr_t page_size;
 const char *own_path;
 char ***environment;
+const char *single_threaded;
 
 static struct link_map *own_module(void)
 {
@@ -28,26 +29,6 @@ static bool under_valgrind(void)
 			return true;
 	}
 	return false;
-}
-
-/* Return: how many filters the kernel says that the process has; 0 without /proc. */
-static uint64_t count_filters(void)
-{
-	static const char label[] = "\nSeccomp_filters:\t";
-	int fd = libc.syscall(SYS_openat, AT_FDCWD, "/proc/self/status", O_RDONLY | O_CLOEXEC);
-	char text[4 * SMALLEST_PAGE];
-	long len = libc.syscall(SYS_read, fd, text, sizeof(text) - 1);
-
-	libc.syscall(SYS_close, fd);
-	text[len > 0 ? len : 0] = '\0';
-
-	for (const char *at = text; *at; at++) {
-		if (*at == '\n' && has_prefix(at, label)) {
-			at += strlen(label);
-			return parse_number(&at, 10);
-		}
-	}
-	return 0;
 }
 
 /* Without /proc there is no telling, and then a sandbox is the likeliest reason. */
@@ -77,7 +58,8 @@ static enum alloc_miss attach(const char *setting)
 	enum alloc_miss why = MISS_NONE;
 	struct alloc_ring *found;
 
-	if (count_filters() > next_field(&setting))
+	perfs_filters = next_field(&setting);
+	if (has_own_filters())
 		return MISS_SECCOMP;
 	if (!in_namespace("/proc/self/ns/pid", next_field(&setting)))
 		return MISS_PID_NAMESPACE;
@@ -138,6 +120,7 @@ static enum alloc_miss enter_process(char **argv, char **envp)
 	if (why)
 		return why;
 
+	single_threaded = find_anywhere("__libc_single_threaded");
 	threads_start(argv);
 	heap_start();
 

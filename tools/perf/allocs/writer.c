@@ -11,9 +11,6 @@
 struct alloc_ring *ring;
 size_t min_size;
 
-/* A seccomp filter has been added, so any system call of ours might end the program. */
-bool confined;
-
 /*
  * The kernel wipes this page in a child, however that was forked. A child of
  * vfork() shares it, and rightly so: what it allocates is its parent's memory.
