@@ -10,17 +10,17 @@
 #include <limits.h>
 #include <spawn.h>
 #include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "preload.h"
+#include "program.h"
 
 #define PRELOAD		"LD_PRELOAD="
 #define DEFAULT_PATH	"/bin:/usr/bin"
-
-/* The linker puts this at the library's own ELF header. */
-extern const Elf32_Ehdr __ehdr_start __attribute__((visibility("hidden")));
 
 /**
  * struct launch - one call that runs a program
@@ -76,31 +76,45 @@ static const char *find_own_path(const char *preload)
 	return NULL;
 }
 
+/* The loader then ignores LD_PRELOAD. */
+static bool gains_privileges(int fd, const struct stat64 *st)
+{
+	uid_t uid = libc.syscall(SYS_getuid);
+	gid_t gid = libc.syscall(SYS_getgid);
+
+	return (st->st_mode & S_ISUID ? st->st_uid : libc.syscall(SYS_geteuid)) != uid ||
+	       (st->st_mode & S_ISGID ? st->st_gid : libc.syscall(SYS_getegid)) != gid ||
+	       (uid && libc.syscall(SYS_fgetxattr, fd, "security.capability", NULL, 0L) > 0);
+}
+
+/* With an empty @path, @dir is the program. */
 static enum alloc_miss inspect(int dir, const char *path)
 {
+	enum alloc_miss why = MISS_NONE;
+	union program_head head;
 	struct stat64 st;
-	Elf32_Ehdr header = {};
-	int fd = dir;
 
-	/* Opening anything but a plain file has effects. */
-	if (libc.stat(dir, path, &st, AT_EMPTY_PATH) || !S_ISREG(st.st_mode))
-		return MISS_NONE;
-	if ((st.st_mode & S_ISUID && st.st_uid != libc.syscall(SYS_getuid)) ||
-	    (st.st_mode & S_ISGID && st.st_gid != libc.syscall(SYS_getgid)))
-		return MISS_SETUID;
+	for (int depth = 0; path && depth < PROGRAM_DEPTH; depth++, dir = AT_FDCWD) {
+		int fd = dir;
 
-	if (*path)
-		fd = libc.syscall(SYS_openat, dir, path, O_RDONLY | O_CLOEXEC);
-	libc.syscall(SYS_pread64, fd, &header, sizeof(header), 0L, 0L, 0L);
-	if (*path)
-		libc.syscall(SYS_close, fd);
+		/* Opening anything but a plain file has effects. */
+		if (libc.stat(dir, path, &st, AT_EMPTY_PATH) || !S_ISREG(st.st_mode))
+			break;
+		if (*path)
+			fd = libc.syscall(SYS_openat, dir, path, O_RDONLY | O_CLOEXEC);
 
-	/* Both sizes of header begin alike. */
-	if (has_prefix((char *)header.e_ident, ELFMAG) &&
-	    (header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] ||
-	     header.e_machine != __ehdr_start.e_machine))
-		return MISS_WORD_SIZE;
-	return MISS_NONE;
+		memset(&head, 0, sizeof(head));
+		libc.syscall(SYS_pread64, fd, &head, (long)PROGRAM_HEAD_SIZE, 0L, 0L, 0L);
+		path = program_interpreter(&head);
+		if (program_is_foreign(&head))
+			why = MISS_WORD_SIZE;
+		else if (!path && gains_privileges(fd, &st))
+			why = MISS_SETUID;
+
+		if (fd != dir)
+			libc.syscall(SYS_close, fd);
+	}
+	return why;
 }
 
 static enum alloc_miss inspect_in_path(const char *name)
@@ -127,12 +141,18 @@ static enum alloc_miss inspect_in_path(const char *name)
 	}
 }
 
+/* This goes by the real user, without the capabilities that an exec would take away. */
+static bool library_is_lost(void)
+{
+	return libc.syscall(SYS_faccessat, AT_FDCWD, own_path, R_OK);
+}
+
 static enum alloc_miss find_obstacle(const struct launch *launch)
 {
 	/* There is no looking now, and the library would keep out of it anyway. */
 	if (confined || has_own_filters())
 		return MISS_SECCOMP;
-	if (libc.syscall(SYS_faccessat, AT_FDCWD, own_path, R_OK))
+	if (library_is_lost())
 		return MISS_OTHER_ROOT;
 	if (launch->search && last_part(launch->path) == launch->path)
 		return inspect_in_path(launch->path);
@@ -331,3 +351,37 @@ static int run_spawn(const struct launch *launch, char * const *envp)
 
 SPAWN(posix_spawn, false)
 SPAWN(posix_spawnp, true)
+
+/*
+ * The C library starts a shell for these by itself, with the process's own
+ * environment. So if that shell would not find the library, blank our path out
+ * there. The string stays where it is and as long, as other threads may be reading.
+ */
+static void before_shell(void)
+{
+	int index = find_variable(current_environment(), PRELOAD);
+	char *ours = index < 0 ? NULL : (char *)find_own_path(current_environment()[index]);
+	int saved_errno = *libc.errno_location();
+
+	if (ours && !confined && !has_own_filters() && library_is_lost()) {
+		memset(ours, ' ', strlen(own_path));
+		tell_perf(recorded_pid(), MISS_OTHER_ROOT, "sh");
+	}
+	*libc.errno_location() = saved_errno;
+}
+
+HOOK(system);
+
+static int wrap_system(const char *command)
+{
+	before_shell();
+	return NEXT(system)(command);
+}
+
+HOOK(popen);
+
+static FILE *wrap_popen(const char *command, const char *mode)
+{
+	before_shell();
+	return NEXT(popen)(command, mode);
+}

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
-#include <link.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include <stdlib.h>
@@ -14,6 +13,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "../../allocs/program.h"
 #include "../debug.h"
 #include "../path.h"
 #include "../util.h"
@@ -54,56 +54,70 @@ static int find_library(char *library)
 	return err;
 }
 
-/* Return: the file that execvp() will run, or -1. */
-static int open_program(const char *program)
+/* Return: the file that execvp() will run, perhaps in @path; or NULL. */
+static const char *find_program(const char *program, char *path)
 {
 	const char *dir = getenv("PATH") ?: "/bin:/usr/bin";
-	char path[PATH_MAX];
 
 	if (strchr(program, '/'))
-		return is_regular_file(program) ? open(program, O_RDONLY | O_CLOEXEC) : -1;
+		return program;
 
 	for (;; dir++) {
 		int len = strcspn(dir, ":");
 
-		scnprintf(path, sizeof(path), "%.*s%s%s", len, dir, len ? "/" : "", program);
+		scnprintf(path, PATH_MAX, "%.*s%s%s", len, dir, len ? "/" : "", program);
 		if (is_regular_file(path) && !access(path, X_OK))
-			return open(path, O_RDONLY | O_CLOEXEC);
+			return path;
 		dir += len;
 		if (!*dir)
-			return -1;
+			return NULL;
 	}
 }
 
-static bool gains_privileges(int fd)
+static bool gains_privileges(const char *path)
 {
 	struct stat st;
 
-	if (fstat(fd, &st))
+	if (stat(path, &st))
 		return false;
 	return ((st.st_mode & S_ISUID) && st.st_uid != getuid()) ||
 	       ((st.st_mode & S_ISGID) && st.st_gid != getgid()) ||
-	       (getuid() && fgetxattr(fd, "security.capability", NULL, 0) > 0);
+	       (getuid() && getxattr(path, "security.capability", NULL, 0) > 0);
+}
+
+/* A program need not be readable, and then @head is empty. */
+static void read_head(const char *path, union program_head *head)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	memset(head, 0, sizeof(*head));
+	if (fd < 0)
+		return;
+	if (read(fd, head, PROGRAM_HEAD_SIZE) < 0)
+		pr_debug("--allocs: cannot read %s\n", path);
+	close(fd);
 }
 
 /* What the kernel's records will not tell. The library does the same before each exec. */
 static enum alloc_miss find_obstacle(const char *program)
 {
-	int fd = open_program(program);
-	enum alloc_miss why = MISS_NONE;
-	u8 ident[EI_NIDENT];
+	char buffer[PATH_MAX];
+	const char *path = find_program(program, buffer);
 
-	if (fd < 0)
-		return MISS_NONE;
+	for (int depth = 0; path && depth < PROGRAM_DEPTH && is_regular_file(path); depth++) {
+		const char *interpreter;
+		union program_head head;
 
-	if (read(fd, ident, sizeof(ident)) == sizeof(ident) && !memcmp(ident, ELFMAG, SELFMAG)) {
-		if (ident[EI_CLASS] != (sizeof(long) == 8 ? ELFCLASS64 : ELFCLASS32))
-			why = MISS_WORD_SIZE;
-		else if (gains_privileges(fd))
-			why = MISS_SETUID;
+		read_head(path, &head);
+		if (program_is_foreign(&head))
+			return MISS_WORD_SIZE;
+
+		interpreter = program_interpreter(&head);
+		if (!interpreter)
+			return gains_privileges(path) ? MISS_SETUID : MISS_NONE;
+		path = strcpy(buffer, interpreter);
 	}
-	close(fd);
-	return why;
+	return MISS_NONE;
 }
 
 /**
