@@ -8,6 +8,7 @@
  * matter are kept as facts, and gone through in the order of time when asked.
  */
 #include <errno.h>
+#include <linux/compiler.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
@@ -30,6 +31,7 @@ enum {
 	FACT_EXIT,
 	FACT_NOTE,		/* the library keeps out, for the reason in @detail */
 	FACT_CODE,		/* a file's code was mapped; @detail has its MAPS_* bit, if any */
+	FACT_VDSO,		/* the same for the last thing that an exec maps */
 };
 
 enum {
@@ -64,6 +66,7 @@ struct alloc_census {
  * @exec: the FACT_EXEC, which has its name and its time
  * @files: how many files' code it has mapped
  * @maps: which of them are known, as MAPS_* bits
+ * @is_static: the kernel has mapped no loader for it, nor is it one
  * @started: the library has started in it, or in the parent that it is a copy of
  * @announced: the library has started in this very process
  * @forked: it is such a copy
@@ -74,6 +77,7 @@ struct image {
 	struct alloc_entry	exec;
 	unsigned int		files;
 	unsigned int		maps;
+	bool			is_static;
 	bool			started;
 	bool			announced;
 	bool			forked;
@@ -89,6 +93,7 @@ struct image {
  * @ended: when, or 0
  * @image: what it runs
  * @hint: its last ALLOC_EXEC
+ * @silenced: why the library has stopped recording in it, unless it has started since
  * @missed: an ALLOC_MISSED for the last program that it was missed in
  */
 struct member {
@@ -98,6 +103,7 @@ struct member {
 	u64			ended;
 	struct image		image;
 	struct alloc_entry	hint;
+	enum alloc_miss		silenced;
 	struct alloc_entry	missed;
 };
 
@@ -147,8 +153,8 @@ static void describe_mapping(const struct perf_record_mmap2 *mmap, struct alloc_
 		fact->kind = FACT_NOTE;
 		fact->detail = (mmap->pgoff - ALLOC_NOTE_OFFSET) / ALLOC_NOTE_STEP;
 	} else if (!strcmp(file, "[vdso]")) {
-		fact->kind = sizeof(long) == 8 && mmap->start <= UINT32_MAX ? FACT_CODE : 0;
-		fact->detail = MAPS_32_BITS;
+		fact->kind = FACT_VDSO;
+		fact->detail = sizeof(long) == 8 && mmap->start <= UINT32_MAX ? MAPS_32_BITS : 0;
 	} else if (mmap->prot & PROT_EXEC && *mmap->filename == '/' && mmap->filename[1] != '/') {
 		fact->kind = FACT_CODE;
 		if (ours)
@@ -212,15 +218,24 @@ int alloc_census__add_entry(struct alloc_census *census, const struct alloc_entr
 	return add_fact(census, entry);
 }
 
-/* Taking the library out of LD_PRELOAD for these reasons does so for all descendants. */
+static bool same_name(const struct alloc_entry *a, const struct alloc_entry *b)
+{
+	return a->addr == b->addr && a->size == b->size;
+}
+
+/*
+ * If we have taken the library out of LD_PRELOAD, then for all descendants. A process
+ * that has stopped recording does that too, but can no longer say so.
+ */
 static enum alloc_miss why_not_loaded(const struct member *member)
 {
-	if (member->hint.detail && member->hint.detail != MISS_SETUID)
-		return member->hint.detail;
-
 	for (; member; member = member->parent) {
-		if (member->hint.detail == MISS_OTHER_ROOT || member->hint.detail == MISS_SECCOMP)
+		if (member->hint.detail == MISS_WORD_SIZE)
+			return MISS_FOREIGN_PARENT;
+		if (member->hint.detail && member->hint.detail != MISS_SETUID)
 			return member->hint.detail;
+		if (member->silenced)
+			return member->silenced;
 	}
 	return MISS_ENVIRONMENT;
 }
@@ -231,8 +246,11 @@ static enum alloc_miss judge(const struct alloc_census *census, const struct mem
 
 	if (image->reason || image->started)
 		return image->reason ?: image->own_malloc ? MISS_OWN_MALLOC : MISS_NONE;
-	if (image->maps & MAPS_32_BITS)
+	if (image->maps & MAPS_32_BITS ||
+	    (member->hint.detail == MISS_WORD_SIZE && same_name(&image->exec, &member->hint)))
 		return MISS_WORD_SIZE;
+	if (image->is_static)
+		return MISS_STATIC;
 	if (!(image->maps & MAPS_LOADER) && image->files)
 		return image->files == 1 ? MISS_STATIC : MISS_OTHER_LIBC;
 	if (image->maps & MAPS_GLIBC && !(image->maps & MAPS_LIBRARY))
@@ -252,11 +270,6 @@ static void close_image(const struct alloc_census *census, struct member *member
 	}
 }
 
-static bool same_name(const struct alloc_entry *a, const struct alloc_entry *b)
-{
-	return a->addr == b->addr && a->size == b->size;
-}
-
 /* The children of @ancestor's line in which the library has not said that it goes on. */
 static void disown(struct member *last, const struct member *ancestor, enum alloc_miss why)
 {
@@ -265,8 +278,10 @@ static void disown(struct member *last, const struct member *ancestor, enum allo
 
 		while (known && known->image.forked && !known->image.announced)
 			known = known->parent;
-		if (known == ancestor && !member->ended)
+		if (known == ancestor && !member->ended) {
 			member->image.reason = why;
+			member->silenced = why;
+		}
 	}
 }
 
@@ -290,8 +305,15 @@ static void apply_fact(const struct alloc_census *census, struct member *member,
 		image->files++;
 		image->maps |= fact->detail;
 		break;
-	case FACT_NOTE:
+	case FACT_VDSO:
+		/* Such a program may yet load glibc and its loader, for a plugin. */
+		image->is_static |= image->files == 1 && !(image->maps & MAPS_LOADER);
+		image->maps |= fact->detail;
+		break;
 	case ALLOC_LEAVE:
+		member->silenced = fact->detail;
+		fallthrough;
+	case FACT_NOTE:
 		image->reason = fact->detail;
 		break;
 	case ALLOC_START:
@@ -299,6 +321,7 @@ static void apply_fact(const struct alloc_census *census, struct member *member,
 		image->started = true;
 		image->announced = true;
 		image->reason = MISS_NONE;
+		member->silenced = MISS_NONE;
 		break;
 	case ALLOC_OWN_MALLOC:
 	case ALLOC_BLOCK:
