@@ -75,6 +75,9 @@ def checkpatch(names: list[str]) -> str:
                 ignored += NOT_FOR_USER_SPACE
             if name.startswith(STANDALONE):
                 ignored += ["ARRAY_SIZE", "AVOID_EXTERNS"]
+            # Their macros stand for definitions or lists, and the linker or assembler has symbols.
+            if name.startswith(("tools/perf/allocs/", "tools/testing/pmuvm/tests/harmless/")):
+                ignored += ["AVOID_EXTERNS", "COMPLEX_MACRO", "MULTISTATEMENT_MACRO_USE_DO_WHILE"]
             # A row needs both the offset and the size of a member, which has no side effects.
             if name == "include/linux/regs_table.h":
                 ignored += ["MACRO_ARG_REUSE"]

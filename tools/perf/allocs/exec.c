@@ -30,7 +30,7 @@
  * @flags: of execveat()
  * @search: look for @path in $PATH
  * @argv: its arguments
- * @spawn: the posix_spawn() or posix_spawnp() to call, if it is to be a child
+ * @spawn: the hook of posix_spawn() or posix_spawnp(), if it is to be a child
  * @child: gets the pid of that
  * @actions: for @spawn
  * @attr: likewise
@@ -42,7 +42,7 @@ struct launch {
 	int					flags;
 	bool					search;
 	char * const				*argv;
-	typeof(&posix_spawn)			spawn;
+	const struct hook			*spawn;
 	pid_t					*child;
 	const posix_spawn_file_actions_t	*actions;
 	const posix_spawnattr_t			*attr;
@@ -334,8 +334,10 @@ static int wrap_execveat(int fd, const char *path, char * const argv[], char * c
 
 static int run_spawn(const struct launch *launch, char * const *envp)
 {
-	return launch->spawn(launch->child, launch->path, launch->actions, launch->attr,
-			     launch->argv, envp);
+	typeof(posix_spawn) *spawn = launch->spawn->next;
+
+	return spawn(launch->child, launch->path, launch->actions, launch->attr, launch->argv,
+		     envp);
 }
 
 #define SPAWN(name, search)								\
@@ -345,7 +347,7 @@ static int run_spawn(const struct launch *launch, char * const *envp)
 			       char * const envp[])					\
 	{										\
 		return guard(&(struct launch) {						\
-			run_spawn, path, AT_FDCWD, 0, search, argv, NEXT(name),		\
+			run_spawn, path, AT_FDCWD, 0, search, argv, &hook_##name,		\
 			pid ?: &(pid_t) { 0 }, actions, attr }, envp);			\
 	}
 

@@ -29,7 +29,7 @@
 extern struct hook __start_hooks[] __attribute__((visibility("hidden")));
 extern struct hook __stop_hooks[] __attribute__((visibility("hidden")));
 
-#define for_each_hook(hook) for (struct hook *hook = __start_hooks; hook < __stop_hooks; hook++)
+#define for_each_hook(at) for (struct hook *(at) = __start_hooks; (at) < __stop_hooks; (at)++)
 
 struct span {
 	uintptr_t start, end;

@@ -61,6 +61,8 @@ extern const char *single_threaded;
 
 /* symbols.c */
 
+#define elf_symbol	ElfW(Sym)
+
 /**
  * struct module - the tables of a loaded program or library
  * @map: the loader's description
@@ -72,9 +74,9 @@ extern const char *single_threaded;
  */
 struct module {
 	const struct link_map	*map;
-	ElfW(Sym)		*symbols;
+	elf_symbol		*symbols;
 	const char		*names;
-	const ElfW(Half)	*versions;
+	const uint16_t		*versions;
 	const uint32_t		*gnu_hash;
 	const Elf_Symndx	*hash;
 };
@@ -158,7 +160,7 @@ struct hook {
 	static typeof(name) wrap_##name;					\
 	HOOK_AS(name, #name, .beside = "gnu_get_libc_version")
 #define HOOK_FIRST(name)	static typeof(name) wrap_##name; HOOK_AS(name, #name)
-#define NEXT(name)	((typeof(&wrap_##name))hook_##name.next)
+#define NEXT(name)	((typeof(wrap_##name) *)hook_##name.next)
 
 bool install_hooks(void);
 bool in_allocator(uintptr_t addr);

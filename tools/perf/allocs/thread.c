@@ -59,9 +59,10 @@ void threads_start(char **argv)
 
 	/* The arguments and the environment come out of the limit, and take a quarter at most. */
 	libc.syscall(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
+	if (limit.rlim_cur > FIRST_STACK_GAP)
+		limit.rlim_cur = FIRST_STACK_GAP;
 	own_stack.high = (uintptr_t)argv;
-	own_stack.low = own_stack.high -
-			(limit.rlim_cur < FIRST_STACK_GAP ? limit.rlim_cur : FIRST_STACK_GAP) / 4 * 3;
+	own_stack.low = own_stack.high - limit.rlim_cur / 4 * 3;
 }
 
 void publish_tls(void)

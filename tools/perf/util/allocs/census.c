@@ -52,7 +52,7 @@ enum {
  * @had_gap: entries were lost
  */
 struct alloc_census {
-	struct mutex		lock;
+	struct mutex		lock;	/* for @facts */
 	struct alloc_entry	*facts;
 	size_t			nr;
 	size_t			room;

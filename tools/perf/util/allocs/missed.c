@@ -20,7 +20,7 @@ static const char * const reasons[MISS_MAX] = {
 	[MISS_ENVIRONMENT]	= "its environment was cleared of LD_PRELOAD or " ALLOC_RING_ENV,
 	[MISS_WORD_SIZE]	= "built for another word size or processor",
 	[MISS_SETUID]		= "is setuid, setgid or has capabilities",
-	[MISS_OTHER_ROOT]	= "cannot read " ALLOC_LIBRARY ", as another user or under another root",
+	[MISS_OTHER_ROOT]	= "cannot read " ALLOC_LIBRARY ": another user, or another root",
 	[MISS_PID_NAMESPACE]	= "in another pid namespace, or without /proc; run perf in there",
 	[MISS_TIME_NAMESPACE]	= "in another time namespace, without a stable TSC",
 	[MISS_RING]		= "runs as another user, or in another IPC namespace",
@@ -36,7 +36,9 @@ static const char * const reasons[MISS_MAX] = {
 
 static const char *reason_of(const struct alloc_entry *entry)
 {
-	return (entry->detail < MISS_MAX ? reasons[entry->detail] : NULL) ?: "for an unknown reason";
+	const char *reason = entry->detail < MISS_MAX ? reasons[entry->detail] : NULL;
+
+	return reason ?: "for an unknown reason";
 }
 
 /* A name is kept in two numbers, its first byte lowest. */
