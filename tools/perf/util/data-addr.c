@@ -146,6 +146,19 @@ bool data_addr__is_private(const struct addr_map_symbol *daddr)
 }
 
 /*
+ * Order two cache lines of one process, highest first. Offsets would not do: a
+ * line can hold the end of .data and the start of .bss, whose offsets may be far apart.
+ */
+int data_addr__cmp_private_lines(const struct addr_map_symbol *a, const struct addr_map_symbol *b,
+				 bool double_line)
+{
+	u64 line_a = cl_address(map__unmap_ip(a->ms.map, a->al_addr), double_line);
+	u64 line_b = cl_address(map__unmap_ip(b->ms.map, b->al_addr), double_line);
+
+	return (line_a < line_b) - (line_a > line_b);
+}
+
+/*
  * The address by which to name a cache line: that of the variable's first byte
  * in it, or, without a variable, the line's place in its mapping.
  */

@@ -15,6 +15,8 @@ struct thread;
 u64 thread__find_data(struct thread *thread, u8 cpumode, u64 addr, struct addr_location *al);
 bool data_addr__in_kernel(const struct addr_map_symbol *daddr);
 bool data_addr__is_private(const struct addr_map_symbol *daddr);
+int data_addr__cmp_private_lines(const struct addr_map_symbol *a, const struct addr_map_symbol *b,
+				 bool double_line);
 u64 data_addr__line_start(const struct addr_map_symbol *daddr, bool double_line);
 
 #endif /* __PERF_DATA_ADDR_H */
