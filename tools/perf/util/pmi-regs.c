@@ -84,10 +84,15 @@ int pmi_regs__config(struct record_opts *opts)
 /* The set leaves out the extended registers of the architecture that was recorded. */
 static u64 pmi_regs__mask(struct evsel *evsel)
 {
-	const struct reg_names *names = reg_names__for_arch(perf_env__arch(evsel__env(evsel)));
-	u64 mask = evsel->core.attr.sample_regs_intr;
+	/* Finding the architecture by its name is too slow to do for each sample. */
+	if (!evsel->pmi_regs_allowed) {
+		const char *arch = perf_env__arch(evsel__env(evsel));
+		const struct reg_names *names = reg_names__for_arch(arch);
 
-	return names->first_extended ? mask & (BIT_ULL(names->first_extended) - 1) : mask;
+		evsel->pmi_regs_allowed = names->first_extended ?
+					  BIT_ULL(names->first_extended) - 1 : ~0ULL;
+	}
+	return evsel->core.attr.sample_regs_intr & evsel->pmi_regs_allowed;
 }
 
 /**
