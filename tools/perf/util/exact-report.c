@@ -105,6 +105,28 @@ static bool evsel__has_share(struct evsel *evsel)
 	return evsel->nr_exact || evsel__is_precise(evsel);
 }
 
+/* The counts of an event, or of the whole group if that is shown as one. */
+struct exact_counts {
+	u64 exact;
+	u64 inexact;
+	bool has_share;
+};
+
+static struct exact_counts count(struct evsel *evsel)
+{
+	struct exact_counts sum = { evsel->nr_exact, evsel->nr_inexact, evsel__has_share(evsel) };
+	struct evsel *member;
+
+	if (evsel__is_group_event(evsel)) {
+		for_each_group_member(member, evsel) {
+			sum.exact += member->nr_exact;
+			sum.inexact += member->nr_inexact;
+			sum.has_share |= evsel__has_share(member);
+		}
+	}
+	return sum;
+}
+
 /**
  * exact_report__header - what the header of a report says about exactness
  * @evsel: the event, or the leader of a group that is shown as one
@@ -114,24 +136,15 @@ static bool evsel__has_share(struct evsel *evsel)
  */
 const char *exact_report__header(struct evsel *evsel, char *buf)
 {
-	u64 exact = evsel->nr_exact, inexact = evsel->nr_inexact;
-	bool has_share = evsel__has_share(evsel);
-	struct evsel *member;
+	struct exact_counts all = count(evsel);
 
-	if (evsel__is_group_event(evsel)) {
-		for_each_group_member(member, evsel) {
-			exact += member->nr_exact;
-			inexact += member->nr_inexact;
-			has_share |= evsel__has_share(member);
-		}
-	}
-	return format(exact, has_share ? exact + inexact : 0, inexact,
+	return format(all.exact, all.has_share ? all.exact + all.inexact : 0, all.inexact,
 		      evsel__leaves_out_inexact(evsel), buf);
 }
 
 /**
  * exact_report__share - the same for some of an event's samples, such as a function's
- * @evsel: the event
+ * @evsel: the event, or such a leader
  * @exact: how many are exact
  * @samples: out of how many
  * @buf: EXACT_HEADER_MAX bytes
@@ -141,7 +154,9 @@ const char *exact_report__header(struct evsel *evsel, char *buf)
  */
 const char *exact_report__share(struct evsel *evsel, u64 exact, u64 samples, char *buf)
 {
-	return format(exact, evsel__has_share(evsel) ? samples : 0, evsel->nr_inexact,
+	struct exact_counts all = count(evsel);
+
+	return format(exact, all.has_share ? samples : 0, all.inexact,
 		      evsel__leaves_out_inexact(evsel), buf);
 }
 

@@ -86,6 +86,11 @@ test_annotate() {
 	expect_text "and in --stdio2" "^Samples: .*, 7[45]\.[0-9]% exact" out
 	perf annotate --stdio --exact-only touch >out 2>err
 	expect_text "annotate --exact-only" "\(300 samples, .* inexact samples left out\)$" out
+
+	# As on Sapphire Rapids, where an event without samples leads that of the loads.
+	perf record -q --per-thread -e '{alignment-faults,page-faults}:u' -c 1 -o group.data ./touch
+	perf annotate --stdio -i group.data touch >out 2>err
+	expect_text "annotate counts a whole group" "\(400 samples, " out
 }
 
 test_needs_precision() {
