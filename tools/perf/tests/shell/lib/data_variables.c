@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -43,6 +44,8 @@ void *run(void *unused)
 	TOUCH(PKc);
 	TOUCH(large_zero);
 	TOUCH(large_data);
+	/* A fault nearby may have mapped all of it. */
+	madvise((void *)((unsigned long)&large_const[PAGE] & -PAGE), 32 * PAGE, MADV_DONTNEED);
 	TOUCH(large_const);
 	fflush(stdout);
 	return NULL;
