@@ -7,8 +7,8 @@
 #ifdef HAVE_LIBELF_SUPPORT
 #include <gelf.h>
 
-u64 segment__offset(struct Elf *elf, const GElf_Phdr *seg, u64 vaddr);
 int maps__insert_keeping_bss(struct maps *maps, struct map *map);
+u64 segment__offset(Elf *elf, const GElf_Phdr *seg, u64 vaddr);
 #else
 /* Without libelf there are no symbols to find. */
 static inline int maps__insert_keeping_bss(struct maps *maps, struct map *map)

@@ -32,9 +32,11 @@ static u64 section_end(Elf *elf, const GElf_Shdr *section)
 }
 
 /* Cut short each symbol of @dso that runs over the end of one of @elf's sections. */
-void dso__end_symbols_with_sections(struct dso *dso, struct Elf *elf)
+void dso__end_symbols_with_sections(struct dso *dso, Elf *elf)
 {
-	for (Elf_Scn *scn = elf_nextscn(elf, NULL); scn; scn = elf_nextscn(elf, scn)) {
+	Elf_Scn *scn = NULL;
+
+	while ((scn = elf_nextscn(elf, scn))) {
 		GElf_Shdr section;
 		u64 end = gelf_getshdr(scn, &section) ? section_end(elf, &section) : 0;
 		struct symbol *sym = end ? dso__find_symbol_nocache(dso, end - 1) : NULL;
