@@ -20,6 +20,7 @@
 #include "program.h"
 
 #define PRELOAD		"LD_PRELOAD="
+#define LISTING		"LD_TRACE_LOADED_OBJECTS="
 #define DEFAULT_PATH	"/bin:/usr/bin"
 
 /**
@@ -147,11 +148,14 @@ static bool library_is_lost(void)
 	return libc.syscall(SYS_faccessat, AT_FDCWD, own_path, R_OK);
 }
 
-static enum alloc_miss find_obstacle(const struct launch *launch)
+static enum alloc_miss find_obstacle(const struct launch *launch, char * const *envp)
 {
 	/* There is no looking now, and the library would keep out of it anyway. */
 	if (confined || has_own_filters())
 		return MISS_SECCOMP;
+	/* Scripts copy what ldd lists. */
+	if (find_variable(envp, LISTING) >= 0)
+		return MISS_NOT_RUN;
 	if (library_is_lost())
 		return MISS_OTHER_ROOT;
 	if (launch->search && last_part(launch->path) == launch->path)
@@ -223,7 +227,7 @@ static int guard(const struct launch *launch, char * const *envp)
 	enum alloc_miss why = MISS_NONE;
 
 	if (launch->path && index >= 0 && find_own_path(envp[index]))
-		why = find_obstacle(launch);
+		why = find_obstacle(launch, envp);
 	*libc.errno_location() = saved_errno;
 
 	if (!why)

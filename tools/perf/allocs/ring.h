@@ -85,6 +85,9 @@ enum alloc_miss {
 	MISS_VALGRIND,
 	MISS_FOREIGN_PARENT,
 	MISS_LOCKED,
+	MISS_NO_ROOM,
+	MISS_OTHER_PERF,
+	MISS_NOT_RUN,		/* no miss: its loader only lists its libraries */
 	MISS_UNKNOWN,
 	MISS_MAX
 };

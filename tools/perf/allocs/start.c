@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "preload.h"
@@ -39,6 +40,15 @@ static bool in_namespace(const char *link, uint64_t wanted)
 	return (libc.stat(AT_FDCWD, link, &st, 0) ? 0 : st.st_ino) == wanted;
 }
 
+/* The ring counts against the limit, and the program may need nearly all of that. */
+static bool has_room(void)
+{
+	struct rlimit64 limit = { RLIM64_INFINITY };
+
+	libc.syscall(SYS_prlimit64, 0, RLIMIT_AS, NULL, &limit);
+	return limit.rlim_cur / 8 >= sizeof(*ring);
+}
+
 /* Return: the next of the numbers in ALLOC_RING_ENV. */
 static uint64_t next_field(const char **text)
 {
@@ -63,6 +73,8 @@ static enum alloc_miss attach(const char *setting)
 		return MISS_SECCOMP;
 	if (!in_namespace("/proc/self/ns/pid", next_field(&setting)))
 		return MISS_PID_NAMESPACE;
+	if (!has_room())
+		return MISS_NO_ROOM;
 
 	/* In another IPC namespace, or after perf has gone, the id may be something else's. */
 	found = libc.shmat(id, NULL, 0);

@@ -84,20 +84,19 @@ size_t module_nr_symbols(const struct module *module)
 	return last + 1;
 }
 
-static void *definition(const struct module *module, size_t index, const char *name)
+static void *definition(const struct module *module, size_t index, const char *name, bool hidden)
 {
 	typeof(module->symbols) symbol = &module->symbols[index];
 
 	/* The address of an indirect function is that of its resolver. */
 	if (symbol->st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC ||
-	    (module->versions && module->versions[index] & VERSION_HIDDEN) ||
+	    (module->versions && module->versions[index] & VERSION_HIDDEN) != hidden ||
 	    strcmp(module->names + symbol->st_name, name))
 		return NULL;
 	return (void *)(module->map->l_addr + symbol->st_value);
 }
 
-/* Return: the address of @module's own definition of @name, or NULL. */
-void *module_find(const struct module *module, const char *name)
+static void *look_up(const struct module *module, const char *name, bool hidden)
 {
 	const uint32_t *table = module->gnu_hash;
 	uint32_t hash = 5381, index;
@@ -105,7 +104,7 @@ void *module_find(const struct module *module, const char *name)
 
 	if (!table) {
 		for (size_t i = module_nr_symbols(module); !found && i--;)
-			found = definition(module, i, name);
+			found = definition(module, i, name, hidden);
 		return found;
 	}
 
@@ -115,9 +114,19 @@ void *module_find(const struct module *module, const char *name)
 	index = gnu_buckets(table)[hash % table[NR_BUCKETS]];
 	for (; index && !found; index = gnu_chain(table, index) & 1 ? 0 : index + 1) {
 		if ((gnu_chain(table, index) ^ hash) <= 1)
-			found = definition(module, index, name);
+			found = definition(module, index, name, hidden);
 	}
 	return found;
+}
+
+/*
+ * Return: the address of @module's own definition of @name, or NULL. A hidden one
+ * still serves those who ask for its version, which is how glibc's debugging
+ * allocator replaces malloc().
+ */
+void *module_find(const struct module *module, const char *name)
+{
+	return look_up(module, name, false) ?: look_up(module, name, true);
 }
 
 /* Return: the definition that the program gets, or NULL. */

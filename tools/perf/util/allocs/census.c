@@ -32,6 +32,7 @@ enum {
 	FACT_NOTE,		/* the library keeps out, for the reason in @detail */
 	FACT_CODE,		/* a file's code was mapped; @detail has its MAPS_* bit, if any */
 	FACT_VDSO,		/* the same for the last thing that an exec maps */
+	FACT_SHARED,		/* and for shared memory */
 };
 
 enum {
@@ -39,6 +40,7 @@ enum {
 	MAPS_GLIBC	= 2,
 	MAPS_LIBRARY	= 4,
 	MAPS_32_BITS	= 8,
+	MAPS_RING	= 16,	/* or any System V memory that has no key */
 };
 
 /**
@@ -155,6 +157,9 @@ static void describe_mapping(const struct perf_record_mmap2 *mmap, struct alloc_
 	} else if (!strcmp(file, "[vdso]")) {
 		fact->kind = FACT_VDSO;
 		fact->detail = sizeof(long) == 8 && mmap->start <= UINT32_MAX ? MAPS_32_BITS : 0;
+	} else if (strstarts(mmap->filename, "/SYSV00000000")) {
+		fact->kind = FACT_SHARED;
+		fact->detail = MAPS_RING;
 	} else if (mmap->prot & PROT_EXEC && *mmap->filename == '/' && mmap->filename[1] != '/') {
 		fact->kind = FACT_CODE;
 		if (ours)
@@ -246,6 +251,8 @@ static enum alloc_miss judge(const struct alloc_census *census, const struct mem
 
 	if (image->reason || image->started)
 		return image->reason ?: image->own_malloc ? MISS_OWN_MALLOC : MISS_NONE;
+	if (member->hint.detail == MISS_NOT_RUN)
+		return MISS_NONE;
 	if (image->maps & MAPS_32_BITS ||
 	    (member->hint.detail == MISS_WORD_SIZE && same_name(&image->exec, &member->hint)))
 		return MISS_WORD_SIZE;
@@ -256,8 +263,13 @@ static enum alloc_miss judge(const struct alloc_census *census, const struct mem
 	if (image->maps & MAPS_GLIBC && !(image->maps & MAPS_LIBRARY))
 		return why_not_loaded(member);
 
-	/* It never got past its loader, as under ldd; unless we have lost its word. */
-	return image->maps & MAPS_LIBRARY && census->had_gap ? MISS_UNKNOWN : MISS_NONE;
+	if (!(image->maps & MAPS_LIBRARY))
+		return MISS_NONE;
+	if (census->had_gap)
+		return MISS_UNKNOWN;
+
+	/* We have not lost the library's word. It went to another ring, or the loader failed. */
+	return image->maps & MAPS_RING ? MISS_OTHER_PERF : MISS_NONE;
 }
 
 static void close_image(const struct alloc_census *census, struct member *member)
@@ -308,6 +320,8 @@ static void apply_fact(const struct alloc_census *census, struct member *member,
 	case FACT_VDSO:
 		/* Such a program may yet load glibc and its loader, for a plugin. */
 		image->is_static |= image->files == 1 && !(image->maps & MAPS_LOADER);
+		fallthrough;
+	case FACT_SHARED:
 		image->maps |= fact->detail;
 		break;
 	case ALLOC_LEAVE:

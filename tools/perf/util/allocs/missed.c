@@ -32,6 +32,8 @@ static const char * const reasons[MISS_MAX] = {
 	[MISS_VALGRIND]		= "run by valgrind",
 	[MISS_FOREIGN_PARENT]	= "started by a program for another word size or processor",
 	[MISS_LOCKED]		= "locks all its memory, and ulimit -l has no room for ours",
+	[MISS_NO_ROOM]		= "its ulimit -v leaves little room for our ring",
+	[MISS_OTHER_PERF]	= "recorded by another perf",
 };
 
 static const char *reason_of(const struct alloc_entry *entry)

@@ -11,10 +11,12 @@ from pathlib import Path
 
 SOURCES = Path(__file__).with_name("harmless")
 PATIENCE = 30
-RECORD = ["perf", "record", "--no-buildid", "--no-bpf-event", "-m", "512", "-e", "page-faults:u",
-          "-c1", "--allocs", "-o", "perf.data"]
-# perf shares its standard error with the program.
-PERFS_LINE = re.compile(r"^(\[ perf record: |--allocs |  allocs: | +missed ).*\n", re.M)
+RECORD = ["perf", "record", "--no-buildid", "--no-bpf-event", "-e", "page-faults:u", "-c1",
+          "--allocs", "-o", "perf.data"]
+# Only root is sure to get larger buffers, which lose no sample on a busy machine.
+RECORD += ["-m", "512"] * (os.geteuid() == 0)
+# perf shares its standard error with the program, and writes when that has ended.
+PERFS_FIRST_WORDS = "[ perf record: "
 MISSED = re.compile(r"missed (.+)/\d+(?: and \d+ more)? \((.*)\)$", re.M)
 
 Outcome = namedtuple("Outcome", "status out err")
@@ -67,7 +69,7 @@ class Case(unittest.TestCase):
 
     def compare(self, alone, recorded, missed):
         """`missed` has a part of the reason for each program that perf is to name."""
-        self.assertEqual(recorded._replace(err=PERFS_LINE.sub("", recorded.err)), alone)
+        self.assertEqual(recorded._replace(err=recorded.err.partition(PERFS_FIRST_WORDS)[0]), alone)
         header = self.output("perf", "report", "-i", "perf.data", "--stdio", "-s", "var_daddr")
         for text in recorded.err, header:
             told = MISSED.findall(text)

@@ -65,6 +65,12 @@ class Loader(Case):
     def test_a_program_that_is_given_to_the_loader(self):
         self.recorded(LOADER, self.build("plain", "plain.c"))
 
+    def test_ldd_does_not_list_the_library(self):
+        outcome = self.execute([*RECORD, "env", "LD_TRACE_LOADED_OBJECTS=1", "true"])
+        self.assertIn("libc.so.6", outcome.out)
+        self.assertNotIn("perf-allocs", outcome.out)
+        self.assertNotIn("missed", outcome.err)
+
     def test_a_tracer_of_malloc_sees_the_same_calls(self):
         self.recorded(self.build("traced", "plain.c", "interposer.c", "-O2"))
         self.recorded("env", self.build("linked", "plain.c",
@@ -87,6 +93,12 @@ class Allocators(Case):
         for library in ALLOCATORS:
             with self.subTest(library):
                 self.recorded(self.build("plain", "plain.c"), env={"LD_PRELOAD": library})
+
+    def test_the_c_librarys_debugging_allocator(self):
+        for check in "0", "3":
+            with self.subTest(check):
+                self.recorded(self.build("plain", "plain.c"),
+                              env={"LD_PRELOAD": "libc_malloc_debug.so.0", "MALLOC_CHECK_": check})
 
     def test_an_allocators_own_functions(self):
         for library, names in zip(ALLOCATORS, (["mallocx"], ["tc_malloc", "tc_newarray"],
@@ -146,6 +158,12 @@ class Limits(Case):
         # Root has no limit, except in a namespace.
         self.left_out("unshare", "-r", "prlimit", f"--memlock={6 << 20}",
                       self.build("locked", "locked.c"), missed={"locked": "ulimit -l"})
+
+    def test_a_program_with_little_address_space(self):
+        for mib in 8, 20:
+            with self.subTest(mib):
+                self.left_out("prlimit", f"--as={mib << 20}", f"--stack={mib << 18}",
+                              self.build("plain", "plain.c"), missed={"plain": "ulimit -v"})
 
 
 class Seccomp(Case):
@@ -208,6 +226,10 @@ class Children(Case):
     def test_perf_in_a_pid_namespace(self):
         self.output("unshare", "-rpf", "--mount-proc", *RECORD, self.plain)
         self.assertEqual(list(self.visited()), ["[heap] make_table"])
+
+    def test_a_program_that_another_perf_records(self):
+        self.left_out(*RECORD, "-q", "-o", "inner.data", self.plain,
+                      missed={"plain": "another perf"})
 
     def test_a_private_dev_shm(self):
         self.recorded("unshare", "-rm", "sh", "-c", f"mount -t tmpfs none /dev/shm && {self.plain}")

@@ -62,6 +62,7 @@ int main()
 	PROBE(pthread_t id; pthread_create(&id, nullptr, idle, nullptr); pthread_join(id, nullptr));
 	PROBE(pid_t child = fork(); if (!child) _exit(errno != EDOM); reap(child));
 	PROBE(execl("/no/such/program", "program", nullptr));
+	setenv("PATH", "/no/such/directory:/usr/bin", 1);
 	PROBE(execlp("no-such-program", "program", nullptr));
 	PROBE(execl("/dev/null", "program", nullptr));
 	PROBE(syscall(SYS_getpid); prctl(PR_GET_DUMPABLE));
