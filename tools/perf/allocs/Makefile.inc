@@ -9,6 +9,11 @@ LIBALLOCS_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Wno-missing-field-initializ
 	-D_GNU_SOURCE -U_FORTIFY_SOURCE -I$(srctree)/tools/include -fPIC -ffreestanding \
 	-fvisibility=hidden -fno-stack-protector -fasynchronous-unwind-tables
 
+# Some callers do not align the stack, which a vector register's store would not survive.
+ifeq ($(SRCARCH),x86)
+LIBALLOCS_CFLAGS += -mno-sse
+endif
+
 # With -z defs, a call of anything outside is an error here, and not in a program.
 LIBALLOCS_LDFLAGS := -shared -nostdlib -Wl,--version-script=allocs/exports.map \
 	-Wl,-z,initfirst,-z,now,-z,defs,-z,noexecstack,--eh-frame-hdr

@@ -91,6 +91,8 @@ const void *_Unwind_Find_FDE(void *pc, struct table_bases *bases)
 	return entry;
 }
 
+/* The program may not have aligned the stack, and libgcc relies on it. */
+__attribute__((force_align_arg_pointer))
 static noinline bool read_row(uintptr_t return_address, struct table_row *row)
 {
 	struct table_bases bases;

@@ -94,8 +94,8 @@ static bool before_prctl(long option, long arg, long filter)
 	       before_seccomp(arg == SECCOMP_MODE_STRICT);
 }
 
-/* Only children get the new namespaces. */
-static void before_unshare(long flags)
+/* Only this thread's children get the new namespaces. */
+static void after_unshare(long flags)
 {
 	if (flags & CLONE_NEWPID)
 		disown_children(MISS_PID_NAMESPACE);
@@ -138,8 +138,11 @@ HOOK(unshare);
 
 static int wrap_unshare(int flags)
 {
-	before_unshare(flags);
-	return NEXT(unshare)(flags);
+	int err = NEXT(unshare)(flags);
+
+	if (!err)
+		after_unshare(flags);
+	return err;
 }
 
 HOOK(setns);
@@ -183,8 +186,6 @@ static long wrap_syscall(long nr, ...)
 	TAKE_ARGUMENTS(arg, nr);
 	if (nr == SYS_prctl)
 		seccomp = before_prctl((int)arg[0], arg[1], arg[2]);
-	if (nr == SYS_unshare)
-		before_unshare(arg[0]);
 
 	/* libseccomp tries invalid calls of both modes, to see what the kernel has. */
 	if (nr == SYS_seccomp && (int)arg[0] == SECCOMP_SET_MODE_STRICT && !(int)arg[1])
@@ -193,6 +194,8 @@ static long wrap_syscall(long nr, ...)
 		seccomp = before_seccomp(false);
 
 	ret = watch_mapping_call(NEXT(syscall), nr, arg, &THIS_CALL);
+	if (nr == SYS_unshare && !ret)
+		after_unshare(arg[0]);
 	if (nr == SYS_setns && !ret)
 		after_setns((int)arg[1]);
 	return after_seccomp(seccomp, ret);

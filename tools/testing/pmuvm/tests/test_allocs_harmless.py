@@ -129,6 +129,9 @@ class Stacks(Case):
     def test_a_stack_of_two_kilobytes(self):
         self.recorded(self.program, "tiny", "2048")
 
+    def test_a_stack_that_is_not_aligned(self):
+        self.recorded(self.program, "askew")
+
     def test_the_stacks_that_the_c_library_switches_to(self):
         for mode in "context", "signal", "smallest-thread", "given-to-thread":
             with self.subTest(mode):
@@ -216,6 +219,9 @@ class Children(Case):
         for mode in "unshare", "clone-pid", "syscall-pid":
             with self.subTest(mode):
                 self.left_out(self.program, mode, missed={"children": "pid namespace"})
+
+    def test_a_pid_namespace_that_was_refused_changes_nothing(self):
+        self.recorded(self.program, "refused")
 
     def test_a_program_in_a_pid_namespace(self):
         for options in [], ["--mount-proc"]:

@@ -48,6 +48,8 @@ static pid_t start(char **argv)
 
 	if (MODE("unshare"))
 		CHECK(!unshare(CLONE_NEWUSER | CLONE_NEWPID));
+	if (MODE("refused"))
+		CHECK(unshare(CLONE_NEWPID | CLONE_PARENT));
 	if (MODE("clone-pid"))
 		return clone(reuse, (&stack)[1], CLONE_NEWUSER | CLONE_NEWPID | SIGCHLD, NULL);
 	if (MODE("clone"))

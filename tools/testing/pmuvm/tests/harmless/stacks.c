@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 
 #include "table.h"
@@ -110,6 +111,15 @@ static void frugal(void)
 	leave();
 }
 
+/* Hand-written code gets away with this in malloc(), which keeps nothing wide on the stack. */
+static void askew(void)
+{
+	table = make_table();
+	munmap(map(PAGE, PROT_READ), PAGE);
+	syscall(SYS_getpid, 0.5);
+	leave();
+}
+
 static void on_signal(int signal)
 {
 	use_table();
@@ -135,6 +145,10 @@ int main(int argc, char **argv)
 	} else if (MODE("tiny")) {
 		churn(1);
 		enter(new_stack() + atoi(argv[2]), frugal, 0);
+		visit(table);
+	} else if (MODE("askew")) {
+		churn(1);
+		enter(new_stack() + STACK_SIZE - 8, askew, 0);
 		visit(table);
 	} else if (MODE("context")) {
 		ucontext_t outer, inner;
