@@ -108,7 +108,7 @@ def check_anonymous(name: str, text: bytes) -> None:
 def note(perf: Path, recording: Recording, data: bytes) -> str:
     piped = " -o - " in recording.command
     questions = [f"script --ns -F {EVERY_SAMPLE},{recording.fields}".rstrip(","), SUMMARY,
-                 *[SITES] * ("--allocs" in recording.command)]
+                 *[f"{SITES} --show-recorder"] * ("--allocs" in recording.command)]
     return f"pmuvm {recording.machine} -- {recording.command}\n" + "".join(
         f"$ perf {question}\n" + "".join(
             f"{' '.join(line.split())}\n" for line in ask(perf, question, data, piped).splitlines()

@@ -7,13 +7,16 @@ import unittest
 from collections import Counter
 from pathlib import Path
 
-from old_files import FILES, RECORDINGS, SUMMARY, ask
+from old_files import FILES, RECORDINGS, SITES, SUMMARY, ask
 
 PERF = Path(shutil.which("perf") or "perf")
+# What has no site was called a small block, which nothing in the file proves.
+RELABELLED = "[heap] (below --allocs size)", "[anon] (in no recorded block)"
 
 
 def lines(text):
-    return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
+    return [" ".join(line.split()) for line in text.replace(*RELABELLED).splitlines()
+            if line.strip()]
 
 
 def facts(summary):
@@ -31,7 +34,9 @@ class OldFiles(unittest.TestCase):
             command, *answers = re.split(r"^\$ perf ", note.read_text(), flags=re.M)
             for question, _, then in (answer.partition("\n") for answer in answers):
                 with self.subTest(file=f"{note.parent.name}/{note.stem}", question=question):
-                    now = ask(PERF, question, data, " -o - " in command)
+                    # A release without the option kept those samples.
+                    whole = " --show-recorder" * (question == SITES)
+                    now = ask(PERF, question + whole, data, " -o - " in command)
                     self.assertGreater(len(lines(then)), 4)
                     if question == SUMMARY:
                         self.assertEqual(facts(then) - facts(now), Counter(), now)

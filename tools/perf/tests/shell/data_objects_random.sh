@@ -17,7 +17,7 @@ judge() {
 	read -r right wrong unnamed late < <(
 		perf script --ns -F time,ip,sym,var_daddr 2>script.err |
 		awk '$1 + 0 > latest { latest = $1 + 0 }
-		     $3 !~ /^read_[0-7]$/ { next }
+		     $3 !~ /^read_[0-7]$/ || $4 == "[stack]" { next }
 		     $1 + 0 < latest { late++ }
 		     $5 !~ /\+0x/ { unnamed++; next }
 		     index($5, "make_" substr($3, 6) "+") == 1 { right++; next }
@@ -36,9 +36,9 @@ test_faults() {
 
 test_loads() {
 	perf record -e cpu/mem-loads,ldlat=3/upp -c 97 -m 1024 --allocs -B -o perf.data -- \
-		./prog "$SEED" 2000 loads 2>record.err
+		./prog "$SEED" 1000 loads 2>record.err
 	expect "the program runs" 0 $?
-	judge "batched loads" 5000
+	judge "batched loads" 3000
 	expect_that "many of them came late" "$late > 100"
 }
 

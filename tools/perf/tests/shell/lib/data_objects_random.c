@@ -116,7 +116,7 @@ static void run_child(unsigned int seed)
 	int status;
 
 	if (!pid) {
-		for (int i = 0; i < 50; i++)
+		for (int i = 0; i < 20; i++)
 			step(&seed);
 		_exit(0);
 	}
@@ -127,22 +127,32 @@ static void run_child(unsigned int seed)
 /* Without a load or a system call, so that the last samples stay in the hardware's buffer. */
 static void linger(void)
 {
-	for (long i = 0; i < 10000000; i++)
+	for (long i = 0; i < 20000000; i++)
 		asm volatile("" : "+r" (i));
 }
 
 static void *work(void *arg)
 {
 	unsigned int seed = (uintptr_t)arg;
+	long pause = rand_r(&seed) % steps;
 
 	for (long i = 0; i < steps; i++) {
 		step(&seed);
-		if (rand_r(&seed) % (steps / 2) == 0)
+		if (rand_r(&seed) % (faults ? 10 : 300) == 0)
 			run_child(rand_r(&seed));
-		if (rand_r(&seed) % (steps / 3) == 0)
+		if (i == pause && !faults)
 			linger();
 	}
 	return NULL;
+}
+
+/* New records keep perf's rounds going, which then pass the samples that wait. */
+static void await(pthread_t thread)
+{
+	while (pthread_tryjoin_np(thread, NULL)) {
+		munmap(mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), PAGE);
+		usleep(1000);
+	}
 }
 
 int main(int argc, char **argv)
@@ -151,7 +161,7 @@ int main(int argc, char **argv)
 	pthread_t threads[THREADS];
 
 	steps = argc == 4 ? atol(argv[2]) : 0;
-	if (steps < 3)
+	if (steps < 1)
 		errx(1, "usage: SEED STEPS loads|faults");
 	faults = !strcmp(argv[3], "faults");
 
@@ -161,7 +171,7 @@ int main(int argc, char **argv)
 				errx(1, "cannot start a thread");
 		}
 		for (int i = 0; i < THREADS; i++)
-			pthread_join(threads[i], NULL);
+			await(threads[i]);
 	}
 	return 0;
 }
