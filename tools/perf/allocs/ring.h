@@ -8,8 +8,9 @@
  * that needs no file and no descriptor, and goes away with its last user.
  *
  * The ring has several lanes, so that busy threads do not all fight over one
- * cache line. Each slot has a state of its own, and the reader keeps no tail: a
- * writer that dies or is stopped in mid-entry holds up one slot, not its lane.
+ * cache line; a thread that finds its lane full moves on to the next. Each slot
+ * has a state of its own, and the reader keeps no tail: a writer that dies or is
+ * stopped in mid-entry holds up one slot, not its lane.
  */
 #ifndef __PERF_ALLOCS_RING_H
 #define __PERF_ALLOCS_RING_H
@@ -54,6 +55,8 @@ enum alloc_kind {
 	ALLOC_CHAIN	= 16,	/* from perf: a call chain gets the number in @detail */
 	ALLOC_CENSUS	= 17,	/* from perf: there were @size processes */
 	ALLOC_MISSED	= 18,	/* from perf: one of them was missed; fields as for ALLOC_EXEC */
+	ALLOC_FORKING	= 19,	/* the thread in @detail is about to fork */
+	ALLOC_FORK_OVER	= 20,	/* and has done so, or failed */
 
 	/* These stay in the ring. */
 	ALLOC_FRAME_PAIR = 64,	/* + N: @addr and @size are frames 2N and 2N + 1 of @detail */

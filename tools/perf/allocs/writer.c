@@ -45,19 +45,32 @@ static bool is_stalled(void)
 	return __atomic_load_n(&ring->stalled, __ATOMIC_RELAXED);
 }
 
+static bool is_full(const struct alloc_lane *lane)
+{
+	size_t slot = __atomic_load_n(&lane->head, __ATOMIC_RELAXED) % ALLOC_LANE_SLOTS;
+
+	return __atomic_load_n(&lane->state[slot], __ATOMIC_RELAXED) == ALLOC_SLOT_FULL;
+}
+
 /*
  * Waiting slows the program down, but one lost entry costs every live block its
  * name. It spins, because sleeping takes a system call that may be forbidden.
+ *
+ * Return: a lane that has room, @lane if possible; NULL once a writer has given up.
  */
-static void wait_for_room(const uint8_t *state)
+static struct alloc_lane *wait_for_room(struct alloc_lane *lane)
 {
 	uint64_t since = now(), none = 0;
 
-	while (__atomic_load_n(state, __ATOMIC_RELAXED) == ALLOC_SLOT_FULL && !is_stalled()) {
+	while (!is_stalled()) {
+		if (!is_full(lane))
+			return lane;
 		if (!reader_is_alive() || now() - since > ring->patience)
 			__atomic_compare_exchange_n(&ring->stalled, &none, now(), false,
 						    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+		lane = &ring->lanes[(lane - ring->lanes + 1) % ALLOC_LANES];
 	}
+	return NULL;
 }
 
 static __always_inline size_t next_slot(struct alloc_lane *lane)
@@ -74,19 +87,18 @@ static __always_inline bool take(struct alloc_lane *lane, size_t slot)
 					   __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
 }
 
-/* Return: a slot that is now BUSY, @slot if possible; or ALLOC_LANE_SLOTS. */
-static noinline size_t take_slowly(struct alloc_lane *lane, size_t slot)
+/* Return: the lane in which *@slot is now BUSY, and which the thread keeps to; or NULL. */
+static noinline struct alloc_lane *take_slowly(struct alloc_lane *lane, size_t *slot)
 {
-	for (int tries = 0; tries < ALLOC_LANE_SLOTS; tries++) {
-		wait_for_room(&lane->state[slot]);
-		if (is_stalled())
-			break;
-		if (take(lane, slot))
-			return slot;
-		/* A BUSY slot is a slow or dead writer's, from a lap ago. */
-		slot = next_slot(lane);
+	/* A BUSY slot is a slow or dead writer's, from a lap ago. */
+	for (int tries = 0; tries < ALLOC_LANE_SLOTS && (lane = wait_for_room(lane)); tries++) {
+		*slot = next_slot(lane);
+		if (take(lane, *slot)) {
+			own_lane = lane;
+			return lane;
+		}
 	}
-	return ALLOC_LANE_SLOTS;
+	return NULL;
 }
 
 static noinline bool lose_entry(void)
@@ -117,9 +129,12 @@ static __always_inline bool write_entry(pid_t pid, enum alloc_kind kind, uint64_
 
 	slot = next_slot(lane);
 	if (unlikely(!take(lane, slot))) {
-		slot = take_slowly(lane, slot);
-		if (slot == ALLOC_LANE_SLOTS)
+		size_t other;
+
+		lane = take_slowly(lane, &other);
+		if (!lane)
 			return lose_entry();
+		slot = other;
 	}
 
 	lane->slots[slot] = (struct alloc_entry) { now(), addr, size, detail, pid, kind };
@@ -162,6 +177,17 @@ static pid_t become_child(pid_t pid, enum alloc_miss why)
 		*own_pid = pid;
 	}
 	return *own_pid;
+}
+
+/* See blocks__inherit() for why perf wants to know. */
+static void before_fork(void)
+{
+	publish(ALLOC_FORKING, 0, 0, own_tid());
+}
+
+static void after_fork(void)
+{
+	publish(ALLOC_FORK_OVER, 0, 0, own_tid());
 }
 
 /* In the child of fork(), whose one thread has the pid for its id. */
@@ -248,7 +274,7 @@ bool writer_start(struct alloc_ring *attached)
 	own_pid = (pid_t *)(((uintptr_t)room_for_own_pid + page_size - 1) & -page_size);
 	if (page_size > LARGEST_PAGE ||
 	    libc.syscall(SYS_madvise, own_pid, page_size, MADV_WIPEONFORK) ||
-	    libc.register_atfork(NULL, NULL, forked, NULL))
+	    libc.register_atfork(before_fork, after_fork, forked, NULL))
 		return false;
 
 	ring = attached;

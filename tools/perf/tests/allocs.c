@@ -8,8 +8,7 @@
 #include "allocs/log.h"
 #include "debug.h"
 #include "event.h"
-#include "mem-objects/blocks.h"
-#include "mem-objects/site.h"
+#include "mem-objects/process.h"
 #include "tests.h"
 
 #define ADDRESSES	256
@@ -136,6 +135,37 @@ static int test__any_time(struct test_suite *test __maybe_unused, int subtest __
 	return right && named > STEPS / 4 ? TEST_OK : TEST_FAIL;
 }
 
+/* Thread 1 forks, and thread 2 reuses an address before the kernel has told of the child. */
+static int test__fork_race(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	static const struct alloc_entry entries[] = {
+		{ .time = 1, .kind = ALLOC_BLOCK, .pid = 1, .addr = 0x100, .size = 8 },
+		{ .time = 2, .kind = ALLOC_BLOCK, .pid = 1, .addr = 0x200, .size = 8 },
+		{ .time = 3, .kind = ALLOC_FORKING, .pid = 1, .detail = 1 },
+		{ .time = 4, .kind = ALLOC_FREE, .pid = 1, .addr = 0x200 },
+		{ .time = 5, .kind = ALLOC_BLOCK, .pid = 1, .addr = 0x200, .size = 8 },
+	};
+	static const union perf_event fork = {
+		.fork = { .header.type = PERF_RECORD_FORK, .pid = 3, .tid = 3, .ppid = 1, .ptid = 1 },
+	};
+	struct data_process *parent, *child;
+	struct data_processes all;
+	bool right = true;
+
+	data_processes__init(&all, NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(entries); i++)
+		right &= !data_processes__apply_entry(&all, &entries[i], NULL);
+	right &= !data_processes__apply_event(&all, &fork, 6);
+
+	parent = data_processes__find(&all, 1);
+	child = data_processes__find(&all, 3);
+	right = right && blocks__find(&parent->blocks, &all.sources, 0x200, 7).data &&
+		blocks__find(&child->blocks, &all.sources, 0x100, 7).data &&
+		!blocks__find(&child->blocks, &all.sources, 0x200, 7).data;
+	data_processes__exit(&all);
+	return right ? TEST_OK : TEST_FAIL;
+}
+
 /* Of any length, so that every length of the encoding comes up. */
 static u64 random_number(unsigned int *seed)
 {
@@ -147,7 +177,7 @@ static u64 random_number(unsigned int *seed)
 /* Return: how many @frames go with it. */
 static u32 random_entry(struct alloc_entry *entry, u64 *frames, unsigned int *seed)
 {
-	*entry = (struct alloc_entry) { .kind = ALLOC_START + rand_r(seed) % ALLOC_MISSED };
+	*entry = (struct alloc_entry) { .kind = ALLOC_START + rand_r(seed) % ALLOC_FORK_OVER };
 	entry->time = random_number(seed);
 	entry->addr = random_number(seed);
 	entry->pid = rand_r(seed) % 2 ? random_number(seed) : 1;
@@ -243,6 +273,7 @@ static int test__damaged(struct test_suite *test __maybe_unused, int subtest __m
 static struct test_case tests__allocs[] = {
 	TEST_CASE("Address ranges, and copies of them", range_tree),
 	TEST_CASE("The block at any address and time", any_time),
+	TEST_CASE("A block that is obtained during a fork", fork_race),
 	TEST_CASE("Entries come back as they were written", round_trip),
 	TEST_CASE("Damaged records", damaged),
 	{}

@@ -35,8 +35,8 @@ test_faults() {
 }
 
 test_loads() {
-	perf record -e cpu/mem-loads,ldlat=3/upp -c 97 -m 1024 --allocs -B -o perf.data -- \
-		./prog "$SEED" 1000 loads 2>record.err
+	taskset 1 perf record -e cpu/mem-loads,ldlat=3/upp -c 97 -m 1024 --allocs -B \
+		-o perf.data -- ./prog "$SEED" 1000 loads 2>record.err
 	expect "the program runs" 0 $?
 	judge "batched loads" 3000
 	expect_that "many of them came late" "$late > 100"

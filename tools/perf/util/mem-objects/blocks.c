@@ -26,6 +26,7 @@ void blocks__init(struct blocks *blocks, u64 id, bool keep_past)
 void blocks__exit(struct blocks *blocks)
 {
 	range_tree__clear(&blocks->live);
+	range_tree__clear(&blocks->fresh);
 	block_history__clear(&blocks->past);
 	hashmap__clear(&blocks->sources);
 }
@@ -105,6 +106,8 @@ static int add(struct blocks *blocks, const struct range *block)
 		return err;
 
 	range_tree__add(&blocks->live, block);
+	if (blocks->forks)
+		range_tree__insert(&blocks->fresh, block);
 	if (source->owner == blocks->id)
 		source->live += block->end - block->start;
 	return 0;
@@ -166,6 +169,8 @@ int blocks__forget(struct blocks *blocks, u64 time)
 {
 	memset(blocks->recent, 0, sizeof(blocks->recent));
 	blocks->moves = 0;
+	blocks->forks = 0;
+	range_tree__clear(&blocks->fresh);
 	return clear(blocks, &(struct range) { .end = UINT64_MAX, .time = time }, /*pages=*/false);
 }
 
@@ -188,6 +193,28 @@ int blocks__begin_move(struct blocks *blocks, const struct range *from)
 struct range blocks__end_move(struct blocks *blocks)
 {
 	return blocks->moves && !--blocks->moves ? blocks->moving : (struct range) {};
+}
+
+void blocks__end_fork(struct blocks *blocks)
+{
+	if (blocks->forks && !--blocks->forks)
+		range_tree__clear(&blocks->fresh);
+}
+
+/*
+ * The kernel tells of a fork some time after it has copied the memory, and other
+ * threads run on meanwhile. Where they have obtained a block since the call began,
+ * the child may still have an older one, so it gets no name for either.
+ */
+void blocks__inherit(struct blocks *child, const struct blocks *parent, u64 since)
+{
+	const struct range *fresh;
+
+	range_tree__copy(&child->live, &parent->live);
+	range_tree__for_each(&parent->fresh, fresh) {
+		if (fresh->time >= since)
+			range_tree__remove(&child->live, fresh->start, fresh->end);
+	}
 }
 
 /* Return: the block that held @addr at @time, with its source; else a range without data. */

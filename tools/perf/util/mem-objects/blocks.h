@@ -46,6 +46,8 @@ struct block_sources {
  * @recent: the last that were given back, by a hash of their address
  * @moves: how many mremap() calls are under way
  * @moving: the one block that is moving, or the one range without a site; else nothing
+ * @forks: how many fork() calls are under way
+ * @fresh: what has been obtained meanwhile
  */
 struct blocks {
 	u64			id;
@@ -57,6 +59,8 @@ struct blocks {
 	struct range		recent[RECENT_BLOCKS];
 	unsigned int		moves;
 	struct range		moving;
+	unsigned int		forks;
+	struct range_tree	fresh;
 };
 
 /* In each struct range, the time is that of the change. They return 0 or -ENOMEM. */
@@ -71,6 +75,8 @@ int blocks__forget(struct blocks *blocks, u64 time);
 int blocks__begin_move(struct blocks *blocks, const struct range *from);
 struct range blocks__end_move(struct blocks *blocks);
 int blocks__keep(struct blocks *blocks, u64 addr, u64 time);
+void blocks__end_fork(struct blocks *blocks);
+void blocks__inherit(struct blocks *child, const struct blocks *parent, u64 since);
 struct range blocks__find(struct blocks *blocks, const struct block_sources *all, u64 addr,
 			  u64 time);
 void block_sources__exit(struct block_sources *all);

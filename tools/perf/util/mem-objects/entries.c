@@ -98,6 +98,18 @@ static int set_area(struct data_processes *all, struct data_process *process,
 	return 0;
 }
 
+static int begin_fork(struct data_processes *all, struct data_process *process,
+		      const struct alloc_entry *entry)
+{
+	struct data_thread *forker = data_processes__thread(all, entry->pid, entry->detail);
+
+	if (!forker)
+		return -ENOMEM;
+	forker->fork_began = entry->time;
+	process->blocks.forks++;
+	return 0;
+}
+
 static int stop_trusting(struct data_process *process, u64 time)
 {
 	process->has_allocs = false;
@@ -168,6 +180,11 @@ int data_processes__apply_entry(struct data_processes *all, const struct alloc_e
 	case ALLOC_STACK:
 	case ALLOC_TLS:
 		return set_area(all, process, entry);
+	case ALLOC_FORKING:
+		return begin_fork(all, process, entry);
+	case ALLOC_FORK_OVER:
+		blocks__end_fork(&process->blocks);
+		return 0;
 	case ALLOC_START:
 		/* It has no blocks, unless the record of its exec was lost. */
 		process->ring = range;

@@ -307,7 +307,7 @@ static void inherit(struct data_process *child, const struct data_process *paren
 	child->forker = creator->tid == creator->pid && parent->forker ? parent->forker : creator;
 	for (int i = 0; i < DATA_LAYERS; i++)
 		range_tree__copy(&child->layers[i], &parent->layers[i]);
-	range_tree__copy(&child->blocks.live, &parent->blocks.live);
+	blocks__inherit(&child->blocks, &parent->blocks, creator->fork_began);
 }
 
 static int apply_fork(struct data_processes *all, const struct perf_record_fork *fork, u64 time)

@@ -25,6 +25,7 @@ union perf_event;
  * @counted: it was added to the @nr_threads of its process
  * @exited: it is gone
  * @exit_time: since then
+ * @fork_began: when it last called fork(), if it has said
  * @needs_stack: it was started on a stack that an earlier thread had left
  * @guarded: its last mapping, if inaccessible: perhaps a stack in the making
  * @new_stack: the part of that which it made accessible, for its next thread
@@ -38,6 +39,7 @@ struct data_thread {
 	bool			exited;
 	bool			needs_stack;
 	u64			exit_time;
+	u64			fork_began;
 	struct range		guarded;
 	struct range		new_stack;
 };

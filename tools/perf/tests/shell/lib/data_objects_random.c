@@ -9,6 +9,7 @@
 #define _GNU_SOURCE
 #include <err.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -124,11 +125,29 @@ static void run_child(unsigned int seed)
 		errx(1, "a child has failed");
 }
 
-/* Without a load or a system call, so that the last samples stay in the hardware's buffer. */
+/* With no load and no system call, a block's samples wait in the hardware until it is gone. */
 static void linger(void)
 {
-	for (long i = 0; i < 20000000; i++)
+	char *block = make_0(NULL, 512);
+
+	for (int i = 0; i < 100; i++)
+		read_0(block, block + 512);
+	free(block);
+	block = make_1(NULL, 512);
+	for (long i = 0; i < 15000000; i++)
 		asm volatile("" : "+r" (i));
+	free(block);
+}
+
+/* A CPU for each thread: a task switch would empty the buffer. */
+static void pin(void)
+{
+	static unsigned int started;
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(1 + __atomic_fetch_add(&started, 1, __ATOMIC_RELAXED) % THREADS, &cpus);
+	sched_setaffinity(0, sizeof(cpus), &cpus);
 }
 
 static void *work(void *arg)
@@ -136,6 +155,8 @@ static void *work(void *arg)
 	unsigned int seed = (uintptr_t)arg;
 	long pause = rand_r(&seed) % steps;
 
+	if (!faults)
+		pin();
 	for (long i = 0; i < steps; i++) {
 		step(&seed);
 		if (rand_r(&seed) % (faults ? 10 : 300) == 0)
