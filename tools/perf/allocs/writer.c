@@ -137,6 +137,9 @@ static __always_inline bool write_entry(pid_t pid, enum alloc_kind kind, uint64_
 		slot = other;
 	}
 
+	/* Or the next entry's atomic operations would wait for the reader's CPU to give it up. */
+	__builtin_prefetch(&lane->slots[(slot + 16) % ALLOC_LANE_SLOTS], /*rw=*/1);
+
 	lane->slots[slot] = (struct alloc_entry) { now(), addr, size, detail, pid, kind };
 	/* Pairs with the reader's acquire, before it copies the slot. */
 	__atomic_store_n(&lane->state[slot], ALLOC_SLOT_FULL, __ATOMIC_RELEASE);

@@ -128,6 +128,12 @@ test_lifetimes() {
 	expect "a killed program keeps its allocations" "$(heap by_malloc=1)" "$(touched)"
 }
 
+# kernel_map PERF
+kernel_map() {
+	"$1" record -q -e dummy -B -o empty.data true
+	perf script -i empty.data --show-mmap-events | grep -o 'MMAP.*kallsyms.*'
+}
+
 test_transport() {
 	local option
 
@@ -148,6 +154,8 @@ test_transport() {
 		expect "a perf without --allocs reads the file, and says nothing" \
 		       "$(perf script -F addr | cksum)" \
 		       "$("$STOCK_PERF" script -F addr 2>&1 | cksum)"
+		expect "the kernel's mapping is as that perf finds it" \
+		       "$(kernel_map "$STOCK_PERF")" "$(kernel_map perf)"
 	fi
 
 	record --allocs -- ./prog stall

@@ -25,6 +25,8 @@
 #define CLOCK_SOURCES	"devices/system/clocksource/clocksource0/available_clocksource"
 /* An interrupt spoils one try at reading two clocks at once, but hardly all. */
 #define TRIES		4
+/* Leaves room for a TSC as slow as 64 MHz. */
+#define SLOPE_SHIFT	28
 
 /* Return: the page of an event that counts nothing, if it says how to convert the TSC. */
 static struct perf_event_mmap_page *map_tsc_page(void)
@@ -118,7 +120,9 @@ static u64 read_ns(int id)
 
 static void read_both(struct alloc_clock *clock)
 {
+	struct perf_tsc_conversion *line = &clock->conversion;
 	u64 narrowest = UINT64_MAX, ticks = 0, ns = 0;
+	double slope;
 
 	for (int i = 0; i < TRIES; i++) {
 		u64 before = alloc_tsc(), now = read_ns(clock->samples_id);
@@ -130,7 +134,13 @@ static void read_both(struct alloc_clock *clock)
 			ns = now - clock->offset;
 		}
 	}
-	clock->ns_per_tick = (double)(s64)(ns - clock->ns) / (ticks - clock->ticks);
+
+	/* A clock that has been set gives no slope, and the last one stays. */
+	slope = (double)(ns - clock->ns) / (ticks - clock->ticks) * (1 << SLOPE_SHIFT);
+	if (slope < UINT32_MAX)
+		line->time_mult = slope;
+	line->time_shift = SLOPE_SHIFT;
+	line->time_zero += ns - tsc_to_perf_time(ticks, line);
 	clock->ticks = ticks;
 	clock->ns = ns;
 }
@@ -145,19 +155,10 @@ u64 alloc_clock__now(const struct alloc_clock *clock)
 u64 alloc_clock__read(struct alloc_clock *clock)
 {
 	if (clock->page)
-		perf_read_tsc_conversion(clock->page, &clock->kernels);
+		perf_read_tsc_conversion(clock->page, &clock->conversion);
 	else if (clock->id == ALLOC_CLOCK_TSC)
 		read_both(clock);
 	return alloc_clock__now(clock);
-}
-
-u64 alloc_clock__to_samples(struct alloc_clock *clock, u64 ticks)
-{
-	if (clock->id != ALLOC_CLOCK_TSC)
-		return ticks - clock->offset;
-	if (clock->page)
-		return tsc_to_perf_time(ticks, &clock->kernels);
-	return clock->ns + (s64)((s64)(ticks - clock->ticks) * clock->ns_per_tick);
 }
 
 void alloc_clock__exit(struct alloc_clock *clock)

@@ -4,6 +4,7 @@
 
 #include <linux/types.h>
 
+#include "../../allocs/ring.h"
 #include "../tsc.h"
 
 struct perf_event_mmap_page;
@@ -14,27 +15,31 @@ struct record_opts;
  * @id: the library's: a clockid_t, or ALLOC_CLOCK_TSC
  * @samples_id: the samples', unless there is a @page
  * @page: in which the kernel says how to convert the TSC; or NULL
- * @kernels: what that said at the last reading
+ * @conversion: what that said at the last reading, or else a line through the last two
  * @offset: what perf's time namespace adds to @samples_id
  * @ticks: the last reading
  * @ns: the same moment on the samples' clock
- * @ns_per_tick: since the reading before
  */
 struct alloc_clock {
 	int				id;
 	int				samples_id;
 	struct perf_event_mmap_page	*page;
-	struct perf_tsc_conversion	kernels;
+	struct perf_tsc_conversion	conversion;
 	s64				offset;
 	u64				ticks;
 	u64				ns;
-	double				ns_per_tick;
 };
 
 void alloc_clock__init(struct alloc_clock *clock, struct record_opts *opts);
 u64 alloc_clock__now(const struct alloc_clock *clock);
 u64 alloc_clock__read(struct alloc_clock *clock);
-u64 alloc_clock__to_samples(struct alloc_clock *clock, u64 ticks);
 void alloc_clock__exit(struct alloc_clock *clock);
+
+static inline u64 alloc_clock__to_samples(struct alloc_clock *clock, u64 ticks)
+{
+	if (clock->id != ALLOC_CLOCK_TSC)
+		return ticks - clock->offset;
+	return tsc_to_perf_time(ticks, &clock->conversion);
+}
 
 #endif /* __PERF_ALLOCS_CLOCK_H */

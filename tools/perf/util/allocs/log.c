@@ -116,15 +116,33 @@ bool perf_event__is_alloc_log(const union perf_event *event)
 	       event->event_update.type == PERF_EVENT_UPDATE__ALLOCS;
 }
 
+static struct leb128 payload_of(const union perf_event *event)
+{
+	return (struct leb128) {
+		.pos = (u8 *)event + PAYLOAD,
+		.end = (u8 *)event + event->header.size,
+	};
+}
+
+/* Whether a record of allocations says that it is a census; quicker than to open it. */
+bool alloc_log__claims_census(const union perf_event *event)
+{
+	struct leb128 at = payload_of(event);
+
+	if (leb128__get(&at) != VERSION)
+		return false;
+	/* Past min_size and lost. */
+	leb128__get(&at);
+	leb128__get(&at);
+	return leb128__get(&at);
+}
+
 /* Return: 0, or -EINVAL if the record is damaged or from a later perf. */
 int alloc_log__open(struct alloc_log *log, const union perf_event *event)
 {
 	struct leb128 *at = &log->at;
 
-	*log = (struct alloc_log) {
-		.at.pos = (u8 *)event + PAYLOAD,
-		.at.end = (u8 *)event + event->header.size,
-	};
+	*log = (struct alloc_log) { .at = payload_of(event) };
 	log->version = leb128__get(at);
 	if (log->version == VERSION) {
 		if (at->end - at->pos < (long)CHECKSUM_LEN)

@@ -57,6 +57,7 @@ void alloc_log__end(struct alloc_log *log, union perf_event *event);
 void alloc_log__seal(union perf_event *event);
 
 bool perf_event__is_alloc_log(const union perf_event *event);
+bool alloc_log__claims_census(const union perf_event *event);
 int alloc_log__open(struct alloc_log *log, const union perf_event *event);
 int alloc_log__read(struct alloc_log *log);
 

@@ -161,17 +161,35 @@ void alloc_reader__take(struct alloc_reader *reader, u64 limit)
 	}
 }
 
-/* Return: the oldest entry of the last pass that has not been returned yet, or NULL. */
-struct alloc_entry *alloc_reader__next(struct alloc_reader *reader)
+static u64 next_time(const struct lane_reader *lane)
 {
-	struct lane_reader *oldest = NULL;
+	return lane->next < lane->nr ? lane->batch[lane->next].time : UINT64_MAX;
+}
 
-	for (struct lane_reader *lane = reader->lanes; lane < reader->lanes + ALLOC_LANES; lane++) {
-		if (lane->next < lane->nr &&
-		    (!oldest || lane->batch[lane->next].time < oldest->batch[oldest->next].time))
+/**
+ * alloc_reader__next - the oldest entries of the last pass that have not been returned yet
+ * @reader: the reader
+ * @first: is set to the first of them; they are in the order of time
+ *
+ * Return: how many, or 0 at the end.
+ */
+size_t alloc_reader__next(struct alloc_reader *reader, struct alloc_entry **first)
+{
+	struct lane_reader *oldest = reader->lanes;
+	u64 until = UINT64_MAX;
+	size_t start;
+
+	for (struct lane_reader *lane = oldest + 1; lane < reader->lanes + ALLOC_LANES; lane++) {
+		until = min(until, max(next_time(lane), next_time(oldest)));
+		if (next_time(lane) < next_time(oldest))
 			oldest = lane;
 	}
-	return oldest ? &oldest->batch[oldest->next++] : NULL;
+
+	start = oldest->next;
+	while (oldest->next < oldest->nr && next_time(oldest) <= until)
+		oldest->next++;
+	*first = &oldest->batch[start];
+	return oldest->next - start;
 }
 
 void alloc_reader__exit(struct alloc_reader *reader)

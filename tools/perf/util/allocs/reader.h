@@ -39,7 +39,7 @@ struct alloc_reader {
 
 int alloc_reader__init(struct alloc_reader *reader, u64 min_size, int clock);
 void alloc_reader__take(struct alloc_reader *reader, u64 limit);
-struct alloc_entry *alloc_reader__next(struct alloc_reader *reader);
+size_t alloc_reader__next(struct alloc_reader *reader, struct alloc_entry **first);
 void alloc_reader__exit(struct alloc_reader *reader);
 
 #endif /* __PERF_ALLOCS_READER_H */

@@ -176,7 +176,7 @@ void alloc_record__watch(struct evlist *evlist, union perf_event *event)
 		__atomic_store_n(&allocs.err, -ENOMEM, __ATOMIC_RELAXED);
 }
 
-static int pass_on(struct alloc_entry *entry)
+static __always_inline int pass_on(struct alloc_entry *entry)
 {
 	int err;
 
@@ -190,7 +190,7 @@ static int pass_on(struct alloc_entry *entry)
 	}
 
 	entry->time = alloc_clock__to_samples(&allocs.clock, entry->time);
-	err = alloc_census__add_entry(allocs.census, entry);
+	err = entry->kind == ALLOC_FREE ? 0 : alloc_census__add_entry(allocs.census, entry);
 	if (err || entry->kind >= ALLOC_OWN_MALLOC)
 		return err;
 
@@ -218,6 +218,7 @@ static int drain(bool last)
 	unsigned long lost = __atomic_load_n(&ring->lost, __ATOMIC_RELAXED);
 	int err = __atomic_load_n(&allocs.err, __ATOMIC_RELAXED);
 	struct alloc_entry *entry;
+	size_t nr;
 
 	if (!err && allocs.carry)
 		err = alloc_carry__catch_up(allocs.carry, allocs.drained);
@@ -227,12 +228,14 @@ static int drain(bool last)
 	allocs.lost = lost;
 
 	alloc_reader__take(&allocs.reader, last ? UINT64_MAX : limit);
-	while (!err && (entry = alloc_reader__next(&allocs.reader))) {
-		if (stalled && entry->time >= stalled) {
-			err = take_gap(stalled);
-			stalled = 0;
+	while (!err && (nr = alloc_reader__next(&allocs.reader, &entry))) {
+		for (; !err && nr--; entry++) {
+			if (stalled && entry->time >= stalled) {
+				err = take_gap(stalled);
+				stalled = 0;
+			}
+			err = err ?: pass_on(entry);
 		}
-		err = err ?: pass_on(entry);
 	}
 	if (!err && stalled)
 		err = take_gap(stalled);

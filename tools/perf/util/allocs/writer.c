@@ -5,6 +5,7 @@
  * the frames once. Functions that return an int give 0 or a negative errno.
  */
 #include <errno.h>
+#include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include <stdlib.h>
 
@@ -110,7 +111,7 @@ int alloc_writer__flush(struct alloc_writer *writer)
 	return writer->write(writer->tool, writer->record, NULL, NULL) < 0 ? -EIO : 0;
 }
 
-static int put(struct alloc_writer *writer, const struct alloc_entry *entry, const u64 *frames)
+static inline int put(struct alloc_writer *writer, const struct alloc_entry *entry, const u64 *frames)
 {
 	while (!alloc_log__write(&writer->log, entry, frames)) {
 		int err = alloc_writer__flush(writer);
@@ -123,38 +124,48 @@ static int put(struct alloc_writer *writer, const struct alloc_entry *entry, con
 	return 0;
 }
 
+static noinline int define(struct alloc_writer *writer, const struct alloc_entry *user,
+			   struct known_chain *chain)
+{
+	struct alloc_entry definition = *user;
+
+	definition.kind = ALLOC_CHAIN;
+	definition.size = 0;
+	while (definition.size < ALLOC_FRAMES && chain->frames[definition.size])
+		definition.size++;
+
+	chain->file = writer->file;
+	return put(writer, &definition, chain->frames);
+}
+
+/* @chain may be NULL. */
+static inline int add(struct alloc_writer *writer, const struct alloc_entry *entry,
+		      struct known_chain *chain)
+{
+	int err = chain && chain->file != writer->file ? define(writer, entry, chain) : 0;
+
+	return err ?: put(writer, entry, NULL);
+}
+
 /* For an entry whose call chain, if it has one, is given by its number. */
 int alloc_writer__add_numbered(struct alloc_writer *writer, const struct alloc_entry *entry)
 {
-	struct known_chain *chain = NULL;
+	bool has_chain = alloc_kind__allocates(entry->kind) && entry->detail;
 
-	if (alloc_kind__allocates(entry->kind) && entry->detail)
-		chain = writer->by_number[entry->detail];
-
-	if (chain && chain->file != writer->file) {
-		struct alloc_entry definition = *entry;
-		int err;
-
-		definition.kind = ALLOC_CHAIN;
-		for (definition.size = 0; definition.size < ALLOC_FRAMES; definition.size++) {
-			if (!chain->frames[definition.size])
-				break;
-		}
-		err = put(writer, &definition, chain->frames);
-		if (err)
-			return err;
-		chain->file = writer->file;
-	}
-	return put(writer, entry, NULL);
+	return add(writer, entry, has_chain ? writer->by_number[entry->detail] : NULL);
 }
 
 /* For one from the ring. Its chain's hash is changed to the number, or to 0 if it has none. */
 int alloc_writer__add(struct alloc_writer *writer, struct alloc_entry *entry)
 {
-	struct known_chain *chain;
+	struct known_chain **chain = &writer->recent[entry->detail % ARRAY_SIZE(writer->recent)];
 
-	if (alloc_kind__allocates(entry->kind))
-		entry->detail = hashmap__find(&writer->by_hash, &entry->detail, &chain) ?
-				chain->number : 0;
-	return alloc_writer__add_numbered(writer, entry);
+	if (!alloc_kind__allocates(entry->kind))
+		return add(writer, entry, NULL);
+
+	if ((!*chain || (*chain)->hash != entry->detail) &&
+	    !hashmap__find(&writer->by_hash, &entry->detail, chain))
+		*chain = NULL;
+	entry->detail = *chain ? (*chain)->number : 0;
+	return add(writer, entry, *chain);
 }

@@ -20,6 +20,7 @@ struct known_chain;
  * @by_hash: the call chains that the library has sent
  * @by_number: the same, from 1
  * @room: in @by_number
+ * @recent: the last that were looked up, by the low bits of their hashes
  */
 struct alloc_writer {
 	const struct perf_tool	*tool;
@@ -32,6 +33,7 @@ struct alloc_writer {
 	struct hashmap		by_hash;
 	struct known_chain	**by_number;
 	size_t			room;
+	struct known_chain	*recent[256];
 };
 
 int alloc_writer__init(struct alloc_writer *writer, u64 min_size, const struct perf_tool *tool,

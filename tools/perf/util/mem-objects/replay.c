@@ -100,6 +100,9 @@ int data_objects__queue(struct perf_session *session, const union perf_event *ev
 		return -ENOMEM;
 
 	objects->has_allocs = true;
+	if (!enabled && !alloc_log__claims_census(event))
+		return 0;
+
 	readable = !alloc_log__open(&log, event);
 	if (readable) {
 		objects->min_size = log.head.min_size;
