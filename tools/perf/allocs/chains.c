@@ -25,7 +25,8 @@
 #define RULE_BITS	13
 #define SENT_BITS	15
 /* A return address for each frame but the first, and perhaps a frame pointer. */
-#define MAX_READS	(2 * (ALLOC_FRAMES - 1))
+#define MIN_READS	(ALLOC_FRAMES - 1)
+#define MAX_READS	(2 * MIN_READS)
 #define MIX		0x9e3779b97f4a7c15ULL
 
 /**
@@ -221,14 +222,15 @@ static void remember(struct walk *to, const struct walk *walk)
 	STORE(to->from.sp, walk->from.sp);
 	STORE(to->from.fp, walk->from.fp);
 	STORE(to->hash, walk->hash);
-	for (int i = 0; i < walk->nr_reads; i++) {
-		STORE(to->offset[i], walk->offset[i]);
-		STORE(to->value[i], walk->value[i]);
+	/* recall() always checks MIN_READS words, so a short walk repeats its own. */
+	for (int i = 0; i < walk->nr_reads || i < MIN_READS; i++) {
+		STORE(to->offset[i], walk->offset[i % walk->nr_reads]);
+		STORE(to->value[i], walk->value[i % walk->nr_reads]);
 	}
 	__atomic_store_n(&to->version, version + 2, __ATOMIC_RELEASE);
 }
 
-static noinline uint64_t walk_anew(struct walk *set, const struct call *call)
+static uint64_t walk_anew(struct walk *set, const struct call *call)
 {
 	uintptr_t frames[ALLOC_FRAMES] = {};
 	struct walk walk;
@@ -244,46 +246,77 @@ static noinline uint64_t walk_anew(struct walk *set, const struct call *call)
 	walk.hash = send_chain(frames);
 
 	/* Another stack may be a shorter one by the time that this place comes up again. */
-	if (walk.hash && lasting && call->sp >= own_stack.low && call->sp < own_stack.high)
+	if (walk.hash && lasting && walk.nr_reads && call->sp >= own_stack.low &&
+	    call->sp < own_stack.high)
 		remember(&set[next_victim++ % WALK_WAYS], &walk);
 	return walk.hash;
 }
 
-/* Return: the hash if @walk, which another thread may be replacing, holds for @call; or 0. */
-static __always_inline uint64_t recall(struct walk *walk, const struct call *call, uint64_t pc,
-				       uintptr_t room)
+/* Return: whether a word that @walk has read is still there. Its offset may be a torn one. */
+static __always_inline bool still_holds(const struct walk *walk, size_t i, uintptr_t sp,
+					uintptr_t room)
+{
+	uintptr_t offset = LOAD(walk->offset[i]);
+
+	return likely(offset < room) && *(uintptr_t *)(sp + offset) == LOAD(walk->value[i]);
+}
+
+/* Return: the hash if @walk, which another thread may be replacing, holds for @from; or 0. */
+static __always_inline uint64_t recall(const struct walk *walk, struct call from, uintptr_t room)
 {
 	uint32_t version = __atomic_load_n(&walk->version, __ATOMIC_ACQUIRE);
 	uint64_t hash;
 
-	if (LOAD(walk->from.pc) != pc || LOAD(walk->from.sp) != call->sp ||
-	    (LOAD(walk->uses_fp) && LOAD(walk->from.fp) != call->fp))
+	if (LOAD(walk->from.pc) != from.pc || LOAD(walk->from.sp) != from.sp)
 		return 0;
 
-	/* An offset may be a torn one, so each is checked. */
-	for (size_t i = LOAD(walk->nr_reads); i--;) {
-		uintptr_t offset = LOAD(walk->offset[i]);
-
-		if (offset >= room || *(uintptr_t *)(call->sp + offset) != LOAD(walk->value[i]))
+	/* Chains that start alike mostly part some way up. */
+#pragma GCC unroll 8
+	for (size_t i = MIN_READS; i--;) {
+		if (!still_holds(walk, i, from.sp, room))
 			return 0;
 	}
+	for (size_t i = LOAD(walk->nr_reads); unlikely(i > MIN_READS);) {
+		if (!still_holds(walk, --i, from.sp, room))
+			return 0;
+	}
+	if (LOAD(walk->uses_fp) && LOAD(walk->from.fp) != from.fp)
+		return 0;
 
 	hash = LOAD(walk->hash);
 	/* Pairs with the fence in remember(). */
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
-	return version & 1 || LOAD(walk->version) != version ? 0 : hash;
+	return LOAD(walk->version) == (version & ~1) ? hash : 0;
+}
+
+static __always_inline struct walk *set_for(const struct call *call)
+{
+	return &walks[place(call->pc ^ call->sp << 16, WALK_BITS) & -WALK_WAYS];
+}
+
+static noinline void publish_anew(enum alloc_kind kind, const void *addr, size_t size,
+				  const struct call *call)
+{
+	publish(kind, (uintptr_t)addr, size, walk_anew(set_for(call), call));
 }
 
 /* As publish(), with the call chain that starts at @call. */
 void publish_allocation(enum alloc_kind kind, const void *addr, size_t size,
 			const struct call *call)
 {
-	struct walk *set = &walks[place(call->pc ^ call->sp << 16, WALK_BITS) & -WALK_WAYS];
-	uint64_t pc = with_epoch(call->pc), hash = 0;
+	const struct call from = { with_epoch(call->pc), call->sp, call->fp };
+	const struct walk *set = set_for(call);
+	uintptr_t high = own_stack.high;
 
-	if (call->sp >= own_stack.low && call->sp < own_stack.high) {
-		for (int way = 0; !hash && way < WALK_WAYS; way++)
-			hash = recall(&set[way], call, pc, own_stack.high - call->sp);
+	if (likely(from.sp >= own_stack.low && from.sp < high)) {
+		for (const struct walk *walk = set; walk < set + WALK_WAYS; walk++) {
+			uint64_t hash = recall(walk, from, high - from.sp);
+
+			if (hash) {
+				publish(kind, (uintptr_t)addr, size, hash);
+				return;
+			}
+		}
 	}
-	publish(kind, (uintptr_t)addr, size, hash ?: walk_anew(set, call));
+	publish_anew(kind, addr, size, call);
 }

@@ -60,11 +60,12 @@ static bool is_full(const struct alloc_lane *lane)
  */
 static struct alloc_lane *wait_for_room(struct alloc_lane *lane)
 {
-	uint64_t since = now(), none = 0;
+	uint64_t since = 0, none = 0;
 
 	while (!is_stalled()) {
 		if (!is_full(lane))
 			return lane;
+		since = since ?: now();
 		if (!reader_is_alive() || now() - since > ring->patience)
 			__atomic_compare_exchange_n(&ring->stalled, &none, now(), false,
 						    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
@@ -87,21 +88,7 @@ static __always_inline bool take(struct alloc_lane *lane, size_t slot)
 					   __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
 }
 
-/* Return: the lane in which *@slot is now BUSY, and which the thread keeps to; or NULL. */
-static noinline struct alloc_lane *take_slowly(struct alloc_lane *lane, size_t *slot)
-{
-	/* A BUSY slot is a slow or dead writer's, from a lap ago. */
-	for (int tries = 0; tries < ALLOC_LANE_SLOTS && (lane = wait_for_room(lane)); tries++) {
-		*slot = next_slot(lane);
-		if (take(lane, *slot)) {
-			own_lane = lane;
-			return lane;
-		}
-	}
-	return NULL;
-}
-
-static noinline bool lose_entry(void)
+static bool lose_entry(void)
 {
 	if (reader_is_alive())
 		__atomic_add_fetch(&ring->lost, 1, __ATOMIC_RELAXED);
@@ -110,47 +97,42 @@ static noinline bool lose_entry(void)
 	return false;
 }
 
-static noinline struct alloc_lane *pick_lane(void)
+static struct alloc_lane *pick_lane(void)
 {
-	unsigned long nr = __atomic_fetch_add(&ring->threads, 1, __ATOMIC_RELAXED);
-
-	own_lane = &ring->lanes[nr % ALLOC_LANES];
-	return own_lane;
+	return &ring->lanes[__atomic_fetch_add(&ring->threads, 1, __ATOMIC_RELAXED) % ALLOC_LANES];
 }
 
-static __always_inline bool write_entry(pid_t pid, enum alloc_kind kind, uint64_t addr,
-					uint64_t size, uint64_t detail)
+/* @slot has been taken. */
+static __always_inline void fill(struct alloc_lane *lane, size_t slot, struct alloc_entry entry)
 {
-	struct alloc_lane *lane = likely(own_lane) ? own_lane : pick_lane();
-	size_t slot;
-
-	if (unlikely(is_stalled()))
-		return lose_entry();
-
-	slot = next_slot(lane);
-	if (unlikely(!take(lane, slot))) {
-		size_t other;
-
-		lane = take_slowly(lane, &other);
-		if (!lane)
-			return lose_entry();
-		slot = other;
-	}
-
-	/* Or the next entry's atomic operations would wait for the reader's CPU to give it up. */
-	__builtin_prefetch(&lane->slots[(slot + 16) % ALLOC_LANE_SLOTS], /*rw=*/1);
-
-	lane->slots[slot] = (struct alloc_entry) { now(), addr, size, detail, pid, kind };
+	lane->slots[slot] = entry;
 	/* Pairs with the reader's acquire, before it copies the slot. */
 	__atomic_store_n(&lane->state[slot], ALLOC_SLOT_FULL, __ATOMIC_RELEASE);
-	return true;
 }
 
-/* As publish(), but of another process. */
-noinline bool publish_for(pid_t pid, enum alloc_kind kind, uint64_t addr, uint64_t size,
-			  uint64_t detail)
+/* As publish(), but of any process. */
+bool publish_for(pid_t pid, enum alloc_kind kind, uint64_t addr, uint64_t size, uint64_t detail)
 {
-	return write_entry(pid, kind, addr, size, detail);
+	struct alloc_lane *lane = own_lane ?: pick_lane();
+
+	/* A BUSY slot is a slow or dead writer's, from a lap ago. */
+	for (int tries = 0; tries < ALLOC_LANE_SLOTS; tries++) {
+		size_t slot;
+
+		lane = wait_for_room(lane);
+		if (!lane)
+			break;
+
+		slot = next_slot(lane);
+		if (take(lane, slot)) {
+			fill(lane, slot, (struct alloc_entry) {
+				now(), addr, size, detail, pid, kind
+			});
+			own_lane = lane;
+			return true;
+		}
+	}
+	return lose_entry();
 }
 
 /* glibc keeps the id, and makes the id of the thread's clock from it without asking the kernel. */
@@ -234,6 +216,14 @@ bool is_recording(void)
 	return writer_pid() > 0;
 }
 
+static noinline bool publish_slowly(enum alloc_kind kind, uintptr_t addr, size_t size,
+				    uint64_t detail)
+{
+	pid_t pid = writer_pid();
+
+	return pid > 0 && publish_for(pid, kind, addr, size, detail);
+}
+
 /**
  * publish - tell perf what this process does, at this moment
  * @kind: what
@@ -248,9 +238,21 @@ bool is_recording(void)
  */
 bool publish(enum alloc_kind kind, uintptr_t addr, size_t size, uint64_t detail)
 {
-	pid_t pid = writer_pid();
+	struct alloc_lane *lane = own_lane;
+	pid_t pid = *own_pid;
+	size_t slot;
 
-	return likely(pid > 0) && write_entry(pid, kind, addr, size, detail);
+	/* What is left makes no call, and so saves no register. */
+	if (unlikely(!ALLOC_HAVE_TSC || pid <= 0 || !lane || ring->clock != ALLOC_CLOCK_TSC ||
+		     is_stalled()))
+		return publish_slowly(kind, addr, size, detail);
+
+	slot = next_slot(lane);
+	if (unlikely(!take(lane, slot)))
+		return publish_slowly(kind, addr, size, detail);
+
+	fill(lane, slot, (struct alloc_entry) { alloc_tsc(), addr, size, detail, pid, kind });
+	return true;
 }
 
 /* For good, and in children too. */
