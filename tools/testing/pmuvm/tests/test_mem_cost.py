@@ -63,10 +63,10 @@ class Recorded(unittest.TestCase):
         return re.sub(r"\x1b(\[[\d;?]*[a-zA-Z]|\(.)", " ", drawn.decode(errors="replace"))
 
     def samples(self, file, event):
-        """The period and the weight of each sample of the event."""
-        listing = self.perf(f"script -i {file} -G -F event,period,weight")
-        found = [(int(words[0]), int(words[-1])) for line in listing.splitlines()
-                 if event in line and (words := line.split())]
+        """The period and the weight of each sample of the event, but for the recorder's."""
+        listing = self.perf(f"script -i {file} -G -F event,period,weight,ip,dso")
+        found = [(int(words[0]), int(words[-3])) for line in listing.splitlines()
+                 if event in line and "libperf-allocs" not in line and (words := line.split())]
         self.assertGreater(len(found), 20)
         return found
 
