@@ -358,19 +358,31 @@ static int run_spawn(const struct launch *launch, char * const *envp)
 SPAWN(posix_spawn, false)
 SPAWN(posix_spawnp, true)
 
-/*
- * The C library starts a shell for these by itself, with the process's own
- * environment. So if that shell would not find the library, blank our path out
- * there. The string stays where it is and as long, as other threads may be reading.
- */
+/* Return: where our path stands in @envp, or NULL. */
+static char *own_path_in(char * const *envp)
+{
+	int index = find_variable(envp, PRELOAD);
+
+	return index < 0 ? NULL : (char *)find_own_path(envp[index]);
+}
+
+/* The string stays where it is and as long, since other threads may be reading it. */
+void blank_own_path(char * const *envp)
+{
+	char *ours = own_path_in(envp);
+
+	if (ours)
+		memset(ours, ' ', strlen(own_path));
+}
+
+/* The C library starts a shell for these by itself, with the process's own environment. */
 static void before_shell(void)
 {
-	int index = find_variable(current_environment(), PRELOAD);
-	char *ours = index < 0 ? NULL : (char *)find_own_path(current_environment()[index]);
 	int saved_errno = *libc.errno_location();
 
-	if (ours && !confined && !has_own_filters() && library_is_lost()) {
-		memset(ours, ' ', strlen(own_path));
+	if (own_path_in(current_environment()) && !confined && !has_own_filters() &&
+	    library_is_lost()) {
+		blank_own_path(current_environment());
 		tell_perf(recorded_pid(), MISS_OTHER_ROOT, "sh");
 	}
 	*libc.errno_location() = saved_errno;

@@ -209,6 +209,9 @@ void heap_start(void);
 long watch_mapping_call(long (*next)(long nr, ...), long nr, const long *arg,
 			const struct call *call);
 
+/* exec.c */
+void blank_own_path(char * const *envp);
+
 /* sandbox.c */
 extern int confined;
 extern uint64_t perfs_filters;

@@ -150,7 +150,7 @@ static enum alloc_miss enter_process(char **argv, char **envp)
  * allocate. Only glibc passes these arguments, so they are not used before it
  * has been found.
  */
-static void __attribute__((constructor)) start(int argc __maybe_unused, char **argv, char **envp)
+static void __attribute__((constructor)) start(int argc, char **argv, char **envp)
 {
 	enum alloc_miss why = find_libc();
 	struct link_map *self = own_module();
@@ -170,6 +170,13 @@ static void __attribute__((constructor)) start(int argc __maybe_unused, char **a
 		self->l_name += strlen(self->l_name);
 		why = MISS_SANITIZER;
 	}
+
+	/*
+	 * QEMU runs a program with no exec, and hands it the environment. That one's
+	 * loader would complain, or else the library would record emulated addresses.
+	 */
+	if (argc && has_prefix(last_part(argv[0]), "qemu-"))
+		blank_own_path(envp);
 
 	why = why ?: enter_process(argv, envp);
 	if (why)

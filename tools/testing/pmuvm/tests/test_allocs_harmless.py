@@ -14,11 +14,20 @@ CLANG = "clang-19"
 LOADER = "/lib64/ld-linux-x86-64.so.2"
 ALLOCATORS = "libjemalloc.so.2", "libtcmalloc_minimal.so.4", "libmimalloc.so.2"
 TABLE_SIZE = str(256 << 10)
+CLOCKS = Path("/sys/devices/system/clocksource/clocksource0/available_clocksource")
 
 
 def from_shell(program):
     """The second command keeps the shell from becoming the first."""
     return "sh", "-c", f"{program}; exit $?"
+
+
+def recorded_with_tsc(case, *command, otherwise):
+    """Any other clock may take a system call, and is moved by a time namespace."""
+    if "tsc" in CLOCKS.read_text().split():
+        case.recorded(*command)
+    else:
+        case.unharmed(*command, missed=otherwise)
 
 
 class Loader(Case):
@@ -176,7 +185,8 @@ class Seccomp(Case):
     def test_a_confined_program_is_recorded(self):
         for mode, how in itertools.product(("self", "fork", "thread"), ("prctl", "bare")):
             with self.subTest(mode=mode, how=how):
-                self.recorded(self.program, mode, how)
+                recorded_with_tsc(self, self.program, mode, how,
+                                  otherwise={"seccomp": "seccomp"} if how == "prctl" else {})
 
     def test_a_child_that_may_not_ask_for_its_pid(self):
         self.left_out(self.program, "clone", "seccomp", missed={"seccomp": "seccomp"})
@@ -188,7 +198,8 @@ class Seccomp(Case):
                               missed={"plain": "seccomp"})
 
     def test_a_filter_that_was_refused_changes_nothing(self):
-        self.recorded(self.program, "refused", self.build("plain", "plain.c"))
+        recorded_with_tsc(self, self.program, "refused", self.build("plain", "plain.c"),
+                          otherwise={"seccomp": "seccomp"})
 
     def test_a_program_that_gives_up_the_tsc(self):
         self.left_out(self.program, "strict", missed={"seccomp": "seccomp"})
@@ -243,7 +254,8 @@ class Children(Case):
     def test_a_time_namespace(self):
         for offset in "-5", "100000":
             with self.subTest(offset):
-                self.recorded("unshare", "-rTf", f"--monotonic={offset}", self.plain)
+                recorded_with_tsc(self, "unshare", "-rTf", f"--monotonic={offset}", self.plain,
+                                  otherwise={"plain": "time namespace"})
 
     def test_an_ipc_namespace(self):
         self.left_out("unshare", "-ri", self.plain, missed={"plain": "IPC namespace"})
@@ -319,6 +331,14 @@ class Strangers(Case):
         self.left_out(self.build("static-host", "host.c", "-static"), "lazy",
                       self.build("names.so", "namesakes.c"),
                       missed={"static-host": "statically linked"})
+
+    def test_an_emulator_does_not_hand_the_library_on(self):
+        # It stands in for QEMU's, which are large.
+        shutil.copy("/usr/bin/printenv", self.directory / "qemu-arm")
+        outcome = self.execute([*RECORD, "./qemu-arm", "LD_PRELOAD"],
+                               env={"LD_PRELOAD": "libm.so.6"})
+        self.assertEqual(re.findall(r"[^\s:]+", outcome.out), ["libm.so.6"])
+        self.assertNotIn("missed", outcome.err)
 
     def test_a_32_bit_program(self):
         program = self.build("narrow", "word-size.S", "-m32", "-no-pie", "-nostdlib",
