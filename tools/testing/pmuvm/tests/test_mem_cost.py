@@ -230,7 +230,10 @@ class Top(Recorded):
         # With input to read it would draw without a pause, fall behind and drop every sample.
         sleep 1000 | stdbuf -oL perf top --stdio -d 1 -K -e cpu/mem-loads,ldlat=3/upp -c 1009 \
             -m 1024 --comms accounts --percentage relative -s var_daddr >screens 2>&1 &
-        until grep -q PerfTop screens; do kill -0 $!; sleep 1; done
+        until grep -qs PerfTop screens; do
+            kill -0 $! || { cat screens >&2; exit 1; }
+            sleep 1
+        done
         # It also drops those that come while it loads symbols.
         for _ in 1 2 3 4 5 6; do
             accounts
