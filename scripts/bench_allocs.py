@@ -177,15 +177,15 @@ def peer(directory: Path) -> None:
     (directory / "nodes.cpp").write_text(NODES)
     output(["gcc", "-O2", "-g", "-o", "churn", "churn.c"], directory)
     output(["g++", "-O2", "-g", "-o", "nodes", "nodes.cpp"], directory)
-    tools = ([], [PERF, "record", "-q", "--allocs", "-o", "peer.data", "--"],
-             ["heaptrack", "-o", "peer"])
+    tools: list[list[str]] = [[], [PERF, "record", "-q", "--allocs", "-o", "peer.data", "--"],
+                              ["heaptrack", "-o", "peer"]]
 
     print(f"\n{PEER_BLOCKS:,} allocations and frees; CPU seconds, the median of {PEER_RUNS} runs")
     print(f"{'':<8}{'alone':>8}{'--allocs adds':>16}{'heaptrack adds':>16}{'ratio':>8}")
     for name in "churn", "nodes":
         runs = [[cpu_seconds([*tool, f"./{name}", str(PEER_BLOCKS), "1000"], directory)
                  for tool in tools] for _ in range(PEER_RUNS)]
-        alone, ours, theirs = map(statistics.median, zip(*runs))
+        alone, ours, theirs = (statistics.median(run[i] for run in runs) for i in range(3))
         print(f"{name:<8}{alone:>8.2f}{ours - alone:>16.2f}{theirs - alone:>16.2f}"
               f"{(ours - alone) / (theirs - alone):>8.2f}")
 

@@ -173,6 +173,7 @@ static inline uint64_t alloc_tsc(void)
 {
 	/* Let earlier accesses finish, or they could be sampled after their free(). */
 	asm volatile("lfence" : : : "memory");
+
 	return __builtin_ia32_rdtsc();
 }
 #else

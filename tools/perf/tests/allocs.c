@@ -146,7 +146,7 @@ static int test__fork_race(struct test_suite *test __maybe_unused, int subtest _
 		{ .time = 5, .kind = ALLOC_BLOCK, .pid = 1, .addr = 0x200, .size = 8 },
 	};
 	static const union perf_event fork = {
-		.fork = { .header.type = PERF_RECORD_FORK, .pid = 3, .tid = 3, .ppid = 1, .ptid = 1 },
+		.fork = { { .type = PERF_RECORD_FORK }, .pid = 3, .tid = 3, .ppid = 1, .ptid = 1 },
 	};
 	struct data_process *parent, *child;
 	struct data_processes all;

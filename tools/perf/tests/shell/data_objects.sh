@@ -206,6 +206,7 @@ test_top() {
 	pid=$!
 	# Its variables are mapped before perf starts.
 	sleep 0.5
+	# shellcheck disable=SC2094 # It is told to quit once it has drawn the row.
 	{
 		for _ in {1..300}; do
 			grep -qs 'global (prog)' screens && break

@@ -110,7 +110,8 @@ int alloc_carry__catch_up(struct alloc_carry *carry, u64 time)
 		if (event < carry->nr_events && carry->events[event].time < time)
 			next = &carry->events[event];
 
-		if (entry < carry->nr_entries && (!next || carry->entries[entry].time <= next->time)) {
+		if (entry < carry->nr_entries &&
+		    (!next || carry->entries[entry].time <= next->time)) {
 			err = data_processes__apply_entry(&carry->processes,
 							  &carry->entries[entry++], NULL);
 		} else if (next) {

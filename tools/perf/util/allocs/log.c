@@ -99,7 +99,8 @@ static u64 checksum(const union perf_event *event)
 void alloc_log__seal(union perf_event *event)
 {
 	if (event->header.size >= PAYLOAD + CHECKSUM_LEN)
-		put_unaligned_le64(checksum(event), (u8 *)event + event->header.size - CHECKSUM_LEN);
+		put_unaligned_le64(checksum(event),
+				   (u8 *)event + event->header.size - CHECKSUM_LEN);
 }
 
 void alloc_log__end(struct alloc_log *log, union perf_event *event)

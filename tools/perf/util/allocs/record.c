@@ -329,7 +329,8 @@ int alloc_record__finish(void)
 
 	if (allocs.lost)
 		ui__warning("Lost %lu allocation records while perf was held up.\n"
-			    "The blocks that were live then have no site afterwards.\n", allocs.lost);
+			    "The blocks that were live then have no site afterwards.\n",
+			    allocs.lost);
 	if (!quiet && allocs.min_size)
 		fprintf(stderr, "[ perf record: %" PRIu64 " allocations of %" PRIu64
 			" bytes or more ]\n", allocs.allocations, allocs.min_size);

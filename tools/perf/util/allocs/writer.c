@@ -81,7 +81,8 @@ int alloc_writer__learn_frames(struct alloc_writer *writer, const struct alloc_e
 		chain = zalloc(sizeof(*chain));
 		if (chain)
 			*chain = (struct known_chain) { .hash = pair->detail, .number = number };
-		if (!chain || realloc_array_as_needed(writer->by_number, writer->room, number, NULL) ||
+		if (!chain ||
+		    realloc_array_as_needed(writer->by_number, writer->room, number, NULL) ||
 		    hashmap__add(&writer->by_hash, &chain->hash, chain)) {
 			free(chain);
 			return -ENOMEM;
@@ -111,7 +112,8 @@ int alloc_writer__flush(struct alloc_writer *writer)
 	return writer->write(writer->tool, writer->record, NULL, NULL) < 0 ? -EIO : 0;
 }
 
-static inline int put(struct alloc_writer *writer, const struct alloc_entry *entry, const u64 *frames)
+static inline int put(struct alloc_writer *writer, const struct alloc_entry *entry,
+		      const u64 *frames)
 {
 	while (!alloc_log__write(&writer->log, entry, frames)) {
 		int err = alloc_writer__flush(writer);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What each entry of the allocation log does to a process, and the entries that would rebuild one. */
+/* What each entry of the allocation log does to a process, and the entries that rebuild one. */
 #include <errno.h>
 #include <linux/kernel.h>
 
@@ -88,7 +88,7 @@ static int set_area(struct data_processes *all, struct data_process *process,
 	if (!owner)
 		return -ENOMEM;
 
-	/* The library knows a stack only to within a page, and the kernel's records knew all of it. */
+	/* The library knows a stack only to within a page, but the kernel's records knew it all. */
 	if (layer == DATA_LAYER_STACK && known && known->end >= area.end) {
 		area.start = known->start;
 		area.end = known->end;
@@ -128,7 +128,8 @@ static int apply_to_others(struct data_processes *all, const struct alloc_entry 
 
 		if (entry->kind == ALLOC_GAP)
 			err = err ?: blocks__forget(&process->blocks, entry->time);
-		else if (process->announcer == (pid_t)entry->pid && process->pid != process->announcer)
+		else if (process->announcer == (pid_t)entry->pid &&
+			 process->pid != process->announcer)
 			err = err ?: stop_trusting(process, entry->time);
 	}
 	return err;
@@ -228,7 +229,8 @@ static int retell_process(const struct data_process *process, u64 time, alloc_en
 
 			entry.kind = layer == DATA_LAYER_TLS ? ALLOC_TLS : ALLOC_STACK;
 			entry.detail = owner == process->forker ? process->pid : owner->tid;
-			if (owner == process->forker || (owner->pid == process->pid && !owner->exited))
+			if (owner == process->forker ||
+			    (owner->pid == process->pid && !owner->exited))
 				err = err ?: tell_of(&entry, range, tell, arg);
 		}
 	}

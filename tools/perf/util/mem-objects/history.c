@@ -93,7 +93,8 @@ int block_history__add(struct block_history *history, const struct past_block *b
 	if (block->died <= block->born)
 		return 0;
 	if ((history->nr_latest == PAGE_BLOCKS && pack_latest(history)) ||
-	    realloc_array_as_needed(history->latest, history->latest_room, history->nr_latest, NULL))
+	    realloc_array_as_needed(history->latest, history->latest_room, history->nr_latest,
+				    NULL))
 		return -ENOMEM;
 
 	history->latest[history->nr_latest++] = *block;

@@ -437,7 +437,7 @@ void data_keys__finish_report(const struct perf_session *session, char **tip)
 
 	/* A browser has no header to list them in. */
 	if (use_browser > 0 && objects && objects->missed.nr)
-		ui__warning("--allocs missed %zu of %" PRIu64 " processes, whose heap has no sites.\n"
+		ui__warning("--allocs missed %zu of %" PRIu64 " processes.\n"
 			    "perf report --precise-info says which, and why.\n\n",
 			    objects->missed.nr, objects->missed.processes);
 
@@ -449,7 +449,8 @@ void data_keys__finish_report(const struct perf_session *session, char **tip)
 	if ((report.keys & KEY_PAGE_SIZE) && !(report.sample_type & PERF_SAMPLE_DATA_PAGE_SIZE))
 		ui__warning("Page sizes were not recorded. Record with --data-page-size.\n\n");
 
-	if (objects && !objects->has_allocs && (objects->heaps_by_mapping || report.keys & KEY_SITE)) {
+	if (objects && !objects->has_allocs &&
+	    (objects->heaps_by_mapping || report.keys & KEY_SITE)) {
 		free(*tip);
 		*tip = strdup("To see the heap by allocation site, record with --allocs");
 	}

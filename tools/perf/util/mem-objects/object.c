@@ -36,7 +36,9 @@ struct question {
 
 static struct data_object spanning(enum data_kind kind, const void *ptr, u64 start, u64 end)
 {
-	return (struct data_object) { .kind = kind, .ptr = ptr, .base = start, .size = end - start };
+	return (struct data_object) {
+		.kind = kind, .ptr = ptr, .base = start, .size = end - start,
+	};
 }
 
 static struct data_object owned_by(const struct question *q, enum data_kind kind,
@@ -73,9 +75,9 @@ static struct data_object find_logged(const struct question *q)
 				range.end);
 
 	range = q->process->ring;
-	return (struct data_object) {
-		.kind = q->addr >= range.start && q->addr < range.end ? DATA_OVERHEAD : DATA_UNKNOWN,
-	};
+	if (q->addr >= range.start && q->addr < range.end)
+		return (struct data_object) { .kind = DATA_OVERHEAD };
+	return (struct data_object) { .kind = DATA_UNKNOWN };
 }
 
 static struct data_object in_no_block(const struct data_objects *objects)
@@ -128,16 +130,17 @@ static struct data_object find_mapped(const struct question *q, const struct add
 	    (!strcmp(file, ALLOC_LIBRARY) || strstarts(file, RING_FILE)))
 		return (struct data_object) { .kind = DATA_OVERHEAD };
 
+	if (!al->sym && (al->level == 'k' || al->level == 'g'))
+		return (struct data_object) { .kind = DATA_KERNEL };
+	if (!dso)
+		return (struct data_object) { .kind = DATA_UNKNOWN };
+	if (!al->sym && q->process && map__mapping_type(al->map) == MAPPING_TYPE__IDENTITY)
+		return find_anonymous(q, al->map);
+
 	if (al->sym) {
 		u64 base = q->addr - (al->addr - al->sym->start);
 
 		object = spanning(DATA_SYMBOL, al->sym, base, base + symbol__size(al->sym));
-	} else if (al->level == 'k' || al->level == 'g') {
-		return (struct data_object) { .kind = DATA_KERNEL };
-	} else if (!dso) {
-		return (struct data_object) { .kind = DATA_UNKNOWN };
-	} else if (q->process && map__mapping_type(al->map) == MAPPING_TYPE__IDENTITY) {
-		return find_anonymous(q, al->map);
 	} else {
 		object = spanning(DATA_FILE, dso__long_name(dso), map__start(al->map),
 				  map__end(al->map));
@@ -149,7 +152,9 @@ static struct data_object find_mapped(const struct question *q, const struct add
 static struct data_object find(struct data_objects *objects, struct thread *thread,
 			       const struct perf_sample *sample)
 {
-	struct question q = { .objects = objects, .tid = thread__tid(thread), .time = sample->time };
+	struct question q = {
+		.objects = objects, .tid = thread__tid(thread), .time = sample->time,
+	};
 	struct data_object object = { .kind = DATA_UNKNOWN };
 	struct addr_location al;
 

@@ -99,7 +99,8 @@ struct data_thread *data_processes__thread(struct data_processes *all, pid_t pid
 /* Return: the living process, or NULL. */
 struct data_process *data_processes__find(struct data_processes *all, pid_t pid)
 {
-	if ((all->latest && all->latest->pid == pid) || hashmap__find(&all->by_pid, pid, &all->latest))
+	if ((all->latest && all->latest->pid == pid) ||
+	    hashmap__find(&all->by_pid, pid, &all->latest))
 		return all->latest;
 	return NULL;
 }

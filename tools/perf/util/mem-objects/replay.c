@@ -145,7 +145,7 @@ static int apply(struct data_objects *objects, const struct alloc_log *log)
 	return data_processes__apply_entry(&objects->processes, &entry, log);
 }
 
-/* Call this before each of the host's records is delivered: older allocations need the older maps. */
+/* Call this before the host gets each record: older allocations need the older maps. */
 int data_objects__advance(struct perf_session *session, const union perf_event *event,
 			  const struct perf_sample *sample)
 {

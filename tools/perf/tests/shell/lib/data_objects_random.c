@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 #define PAGE	4096
+#define SITES	8
 #define PLACES	16
 #define THREADS	3
 #define WAVES	3
@@ -55,7 +56,7 @@ static const struct site {
 	char	*(*make)(char *old, size_t size);
 	void	(*read)(const char *from, const char *to);
 	bool	resizes, maps;
-} sites[] = {
+} sites[SITES] = {
 	{ make_0, read_0 }, { make_1, read_1 }, { make_2, read_2 }, { make_3, read_3 },
 	{ make_4, read_4, .resizes = true }, { make_5, read_5, .resizes = true },
 	{ make_6, read_6, .maps = true }, { make_7, read_7, .maps = true },
@@ -84,7 +85,7 @@ static void read_block(const struct place *place)
 
 static void replace(struct place *place, unsigned int *seed)
 {
-	const struct site *site = &sites[rand_r(seed) % (sizeof(sites) / sizeof(sites[0]))];
+	const struct site *site = &sites[rand_r(seed) % SITES];
 	char *old = place->block;
 
 	if (old && place->site->maps)
