@@ -10,8 +10,9 @@ LIBALLOCS_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Wno-missing-field-initializ
 	-fvisibility=hidden -fno-stack-protector -fasynchronous-unwind-tables
 
 # Some callers do not align the stack, which a vector register's store would not survive.
+# Without such registers, gcc would make its vectors in memory, which is slow.
 ifeq ($(SRCARCH),x86)
-LIBALLOCS_CFLAGS += -mno-sse
+LIBALLOCS_CFLAGS += -mno-sse -fno-tree-vectorize
 endif
 
 # With -z defs, a call of anything outside is an error here, and not in a program.

@@ -102,10 +102,22 @@ static struct alloc_lane *pick_lane(void)
 	return &ring->lanes[__atomic_fetch_add(&ring->threads, 1, __ATOMIC_RELAXED) % ALLOC_LANES];
 }
 
+static __always_inline void prefetch_to_write(const void *addr)
+{
+#ifdef __x86_64__
+	/* The compiler would use the one for reading, for fear of CPUs from before 2006. */
+	asm("prefetchw %a0" : : "p" (addr));
+#else
+	__builtin_prefetch(addr, 1);
+#endif
+}
+
 /* @slot has been taken. */
 static __always_inline void fill(struct alloc_lane *lane, size_t slot, struct alloc_entry entry)
 {
 	lane->slots[slot] = entry;
+	/* The reader's CPU has the next slots, and an atomic operation would wait for each. */
+	prefetch_to_write(lane->slots + slot + 16);
 	/* Pairs with the reader's acquire, before it copies the slot. */
 	__atomic_store_n(&lane->state[slot], ALLOC_SLOT_FULL, __ATOMIC_RELEASE);
 }

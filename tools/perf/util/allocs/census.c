@@ -194,6 +194,12 @@ int alloc_census__add_event(struct alloc_census *census, const union perf_event 
 	return fact.kind ? add_fact(census, &fact) : 0;
 }
 
+/* Whether it needs to see an ALLOC_BLOCK. It never needs an ALLOC_FREE. */
+bool alloc_census__wants_blocks(const struct alloc_census *census)
+{
+	return census->own_malloc.sz;
+}
+
 /* Takes in an entry, with its time on the samples' clock. Return: 0 or -ENOMEM. */
 int alloc_census__add_entry(struct alloc_census *census, const struct alloc_entry *entry)
 {

@@ -140,7 +140,7 @@ static void read_both(struct alloc_clock *clock)
 	if (slope < UINT32_MAX)
 		line->time_mult = slope;
 	line->time_shift = SLOPE_SHIFT;
-	line->time_zero += ns - tsc_to_perf_time(ticks, line);
+	line->time_zero += ns - alloc_clock__to_samples(clock, ticks);
 	clock->ticks = ticks;
 	clock->ns = ns;
 }

@@ -2,6 +2,7 @@
 #ifndef __PERF_ALLOCS_CLOCK_H
 #define __PERF_ALLOCS_CLOCK_H
 
+#include <linux/math64.h>
 #include <linux/types.h>
 
 #include "../../allocs/ring.h"
@@ -35,11 +36,13 @@ u64 alloc_clock__now(const struct alloc_clock *clock);
 u64 alloc_clock__read(struct alloc_clock *clock);
 void alloc_clock__exit(struct alloc_clock *clock);
 
-static inline u64 alloc_clock__to_samples(struct alloc_clock *clock, u64 ticks)
+static inline u64 alloc_clock__to_samples(const struct alloc_clock *clock, u64 ticks)
 {
+	const struct perf_tsc_conversion *line = &clock->conversion;
+
 	if (clock->id != ALLOC_CLOCK_TSC)
 		return ticks - clock->offset;
-	return tsc_to_perf_time(ticks, &clock->conversion);
+	return line->time_zero + mul_u64_u32_shr(ticks, line->time_mult, line->time_shift);
 }
 
 #endif /* __PERF_ALLOCS_CLOCK_H */

@@ -34,7 +34,6 @@
 #include "log.h"
 
 #define VERSION		2
-#define MAX_ENTRY_LEN	((6 + ALLOC_FRAMES) * LEB128_MAX_LEN)
 #define PAYLOAD		offsetof(struct perf_record_event_update, name)
 #define CHECKSUM_LEN	sizeof(u64)
 
@@ -55,33 +54,6 @@ void alloc_log__begin(struct alloc_log *log, union perf_event *event,
 	leb128__put(&log->at, head->min_size);
 	leb128__put(&log->at, head->lost);
 	leb128__put(&log->at, head->census);
-}
-
-/* @frames are for an ALLOC_CHAIN. Return: false if the record is full. */
-bool alloc_log__write(struct alloc_log *log, const struct alloc_entry *entry, const u64 *frames)
-{
-	struct alloc_entry *last = &log->entry;
-	struct leb128 at = log->at;
-
-	if (at.end - at.pos < MAX_ENTRY_LEN)
-		return false;
-
-	leb128__put(&at, 2 * entry->kind + (entry->pid != last->pid));
-	if (entry->pid != last->pid)
-		leb128__put(&at, entry->pid);
-	last->pid = entry->pid;
-	leb128__put_change(&at, &last->time, entry->time);
-	leb128__put_change(&at, &last->addr, entry->addr);
-
-	if (entry->kind != ALLOC_FREE) {
-		leb128__put(&at, entry->size);
-		leb128__put(&at, entry->detail);
-	}
-	for (u64 i = 0; entry->kind == ALLOC_CHAIN && i < entry->size; i++)
-		leb128__put(&at, frames[i]);
-
-	log->at = at;
-	return true;
 }
 
 /* Of the payload before the checksum. No run of zeros leaves it as it was. */

@@ -50,9 +50,36 @@ static inline bool alloc_kind__allocates(u32 kind)
 	return kind == ALLOC_BLOCK || kind == ALLOC_MAP || kind == ALLOC_MOVE_TO;
 }
 
+/* In the format that log.c gives. @frames are for an ALLOC_CHAIN. Return: false if it is full. */
+static inline bool alloc_log__write(struct alloc_log *log, const struct alloc_entry *entry,
+				    const u64 *frames)
+{
+	struct alloc_entry *last = &log->entry;
+	struct leb128 at = log->at;
+
+	if (at.end - at.pos < (6 + ALLOC_FRAMES) * LEB128_MAX_LEN)
+		return false;
+
+	leb128__put(&at, 2 * entry->kind + (entry->pid != last->pid));
+	if (entry->pid != last->pid)
+		leb128__put(&at, entry->pid);
+	last->pid = entry->pid;
+	leb128__put_change(&at, &last->time, entry->time);
+	leb128__put_change(&at, &last->addr, entry->addr);
+
+	if (entry->kind != ALLOC_FREE) {
+		leb128__put(&at, entry->size);
+		leb128__put(&at, entry->detail);
+	}
+	for (u64 i = 0; frames && entry->kind == ALLOC_CHAIN && i < entry->size; i++)
+		leb128__put(&at, frames[i]);
+
+	log->at = at;
+	return true;
+}
+
 void alloc_log__begin(struct alloc_log *log, union perf_event *event,
 		      const struct alloc_log_head *head);
-bool alloc_log__write(struct alloc_log *log, const struct alloc_entry *entry, const u64 *frames);
 void alloc_log__end(struct alloc_log *log, union perf_event *event);
 void alloc_log__seal(union perf_event *event);
 

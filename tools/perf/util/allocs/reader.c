@@ -103,24 +103,26 @@ int alloc_reader__init(struct alloc_reader *reader, u64 min_size, int clock)
 	return 0;
 }
 
-/*
- * A thread reads the clock just after it has taken its slot, so few are out of place.
- * Return: whether @entry is the latest so far.
- */
-static bool insert_by_time(struct lane_reader *reader, const struct alloc_entry *entry)
+/* A thread reads the clock just after it has taken its slot, so few are out of place. */
+static noinline void insert_by_time(struct alloc_entry *batch, size_t nr,
+				    const struct alloc_entry *entry)
 {
-	struct alloc_entry *place = &reader->batch[reader->nr++];
-
-	for (; place > reader->batch && place[-1].time > entry->time; place--)
-		place[0] = place[-1];
-	*place = *entry;
-	return place == &reader->batch[reader->nr - 1];
+	for (; nr && batch[nr - 1].time > entry->time; nr--)
+		batch[nr] = batch[nr - 1];
+	batch[nr] = *entry;
 }
 
 static void take_slots(struct lane_reader *reader, struct alloc_lane *lane, size_t from, size_t to,
 		       unsigned long most, u64 limit)
 {
-	for (size_t i = from; i < to && reader->nr < most; i++) {
+	/* Copies, since a store to a state might change anything, as far as the compiler knows. */
+	struct alloc_entry *batch = reader->batch;
+	size_t nr = reader->nr, cursor = reader->cursor;
+	u64 latest = nr ? batch[nr - 1].time : 0;
+
+	for (size_t i = from; i < to && nr < most; i++) {
+		const struct alloc_entry *entry = &lane->slots[i];
+
 		/* This pairs with the writer's release, and the store with its acquire. */
 		if (__atomic_load_n(&lane->state[i], __ATOMIC_ACQUIRE) != ALLOC_SLOT_FULL) {
 			const u8 *next = memchr(&lane->state[i], ALLOC_SLOT_FULL, to - i);
@@ -128,12 +130,22 @@ static void take_slots(struct lane_reader *reader, struct alloc_lane *lane, size
 			if (!next)
 				break;
 			i = next - lane->state - 1;
-		} else if (lane->slots[i].time < limit) {
-			if (insert_by_time(reader, &lane->slots[i]))
-				reader->cursor = (i + 1) % ALLOC_LANE_SLOTS;
-			__atomic_store_n(&lane->state[i], ALLOC_SLOT_EMPTY, __ATOMIC_RELEASE);
+			continue;
 		}
+		if (entry->time >= limit)
+			continue;
+
+		if (entry->time < latest) {
+			insert_by_time(batch, nr++, entry);
+		} else {
+			latest = entry->time;
+			batch[nr++] = *entry;
+			cursor = i + 1;
+		}
+		__atomic_store_n(&lane->state[i], ALLOC_SLOT_EMPTY, __ATOMIC_RELEASE);
 	}
+	reader->nr = nr;
+	reader->cursor = cursor % ALLOC_LANE_SLOTS;
 }
 
 /*
@@ -186,6 +198,8 @@ size_t alloc_reader__next(struct alloc_reader *reader, struct alloc_entry **firs
 	}
 
 	start = oldest->next;
+	if (until == UINT64_MAX)
+		oldest->next = oldest->nr;
 	while (oldest->next < oldest->nr && next_time(oldest) <= until)
 		oldest->next++;
 	*first = &oldest->batch[start];

@@ -176,7 +176,17 @@ void alloc_record__watch(struct evlist *evlist, union perf_event *event)
 		__atomic_store_n(&allocs.err, -ENOMEM, __ATOMIC_RELAXED);
 }
 
-static __always_inline int pass_on(struct alloc_entry *entry)
+/* Their times are on the samples' clock. */
+static int write_entries(struct alloc_entry *entries, size_t nr)
+{
+	int err = alloc_writer__add(&allocs.writer, entries, nr);
+
+	for (size_t i = 0; allocs.carry && !err && i < nr; i++)
+		err = alloc_carry__add_entry(allocs.carry, &entries[i]);
+	return err;
+}
+
+static int pass_on(struct alloc_entry *entry)
 {
 	int err;
 
@@ -190,12 +200,30 @@ static __always_inline int pass_on(struct alloc_entry *entry)
 	}
 
 	entry->time = alloc_clock__to_samples(&allocs.clock, entry->time);
-	err = entry->kind == ALLOC_FREE ? 0 : alloc_census__add_entry(allocs.census, entry);
-	if (err || entry->kind >= ALLOC_OWN_MALLOC)
-		return err;
+	err = alloc_census__add_entry(allocs.census, entry);
+	return err || entry->kind >= ALLOC_OWN_MALLOC ? err : write_entries(entry, 1);
+}
 
-	return alloc_writer__add(&allocs.writer, entry) ?:
-	       allocs.carry ? alloc_carry__add_entry(allocs.carry, entry) : 0;
+/*
+ * Nearly all entries are blocks and their frees, which need nothing but their time.
+ * Return: how many of the first are such, and have been given it.
+ */
+static size_t prepare_plain(struct alloc_entry *entries, size_t nr)
+{
+	const struct alloc_clock clock = allocs.clock;
+	size_t i, blocks = 0;
+
+	if (entries->time <= allocs.dark_until || alloc_census__wants_blocks(allocs.census))
+		return 0;
+
+	for (i = 0; i < nr; i++) {
+		if (entries[i].kind != ALLOC_BLOCK && entries[i].kind != ALLOC_FREE)
+			break;
+		blocks += entries[i].kind == ALLOC_BLOCK;
+		entries[i].time = alloc_clock__to_samples(&clock, entries[i].time);
+	}
+	allocs.allocations += blocks;
+	return i;
 }
 
 /*
@@ -229,12 +257,14 @@ static int drain(bool last)
 
 	alloc_reader__take(&allocs.reader, last ? UINT64_MAX : limit);
 	while (!err && (nr = alloc_reader__next(&allocs.reader, &entry))) {
-		for (; !err && nr--; entry++) {
+		for (size_t done; !err && nr; entry += done, nr -= done) {
 			if (stalled && entry->time >= stalled) {
 				err = take_gap(stalled);
 				stalled = 0;
 			}
-			err = err ?: pass_on(entry);
+			done = stalled ? 0 : prepare_plain(entry, nr);
+			err = err ?: done ? write_entries(entry, done) : pass_on(entry);
+			done = done ?: 1;
 		}
 	}
 	if (!err && stalled)
@@ -266,9 +296,8 @@ static int store_census(u64 until)
 	alloc_writer__begin(&allocs.writer, /*lost=*/0, /*census=*/true);
 	err = err ?: alloc_writer__add(&allocs.writer, &(struct alloc_entry) {
 		.kind = ALLOC_CENSUS, .size = missed->processes,
-	});
-	for (size_t i = 0; !err && i < missed->nr; i++)
-		err = alloc_writer__add(&allocs.writer, &missed->list[i]);
+	}, 1);
+	err = err ?: alloc_writer__add(&allocs.writer, missed->list, missed->nr);
 	return err ?: alloc_writer__flush(&allocs.writer);
 }
 

@@ -112,8 +112,8 @@ int alloc_writer__flush(struct alloc_writer *writer)
 	return writer->write(writer->tool, writer->record, NULL, NULL) < 0 ? -EIO : 0;
 }
 
-static inline int put(struct alloc_writer *writer, const struct alloc_entry *entry,
-		      const u64 *frames)
+static noinline int put(struct alloc_writer *writer, const struct alloc_entry *entry,
+			const u64 *frames)
 {
 	while (!alloc_log__write(&writer->log, entry, frames)) {
 		int err = alloc_writer__flush(writer);
@@ -126,7 +126,7 @@ static inline int put(struct alloc_writer *writer, const struct alloc_entry *ent
 	return 0;
 }
 
-static noinline int define(struct alloc_writer *writer, const struct alloc_entry *user,
+static int define(struct alloc_writer *writer, const struct alloc_entry *user,
 			   struct known_chain *chain)
 {
 	struct alloc_entry definition = *user;
@@ -146,6 +146,8 @@ static inline int add(struct alloc_writer *writer, const struct alloc_entry *ent
 {
 	int err = chain && chain->file != writer->file ? define(writer, entry, chain) : 0;
 
+	if (!err && writer->pending && alloc_log__write(&writer->log, entry, NULL))
+		return 0;
 	return err ?: put(writer, entry, NULL);
 }
 
@@ -157,17 +159,28 @@ int alloc_writer__add_numbered(struct alloc_writer *writer, const struct alloc_e
 	return add(writer, entry, has_chain ? writer->by_number[entry->detail] : NULL);
 }
 
-/* For one from the ring. Its chain's hash is changed to the number, or to 0 if it has none. */
-int alloc_writer__add(struct alloc_writer *writer, struct alloc_entry *entry)
+static inline struct known_chain *find_chain(struct alloc_writer *writer, const u64 *hash)
 {
-	struct known_chain **chain = &writer->recent[entry->detail % ARRAY_SIZE(writer->recent)];
+	struct known_chain **chain = &writer->recent[*hash % ARRAY_SIZE(writer->recent)];
 
-	if (!alloc_kind__allocates(entry->kind))
-		return add(writer, entry, NULL);
-
-	if ((!*chain || (*chain)->hash != entry->detail) &&
-	    !hashmap__find(&writer->by_hash, &entry->detail, chain))
+	if ((!*chain || (*chain)->hash != *hash) && !hashmap__find(&writer->by_hash, hash, chain))
 		*chain = NULL;
-	entry->detail = *chain ? (*chain)->number : 0;
-	return add(writer, entry, *chain);
+	return *chain;
+}
+
+/* For entries from the ring. A chain's hash is changed to its number, or to 0 if it has none. */
+int alloc_writer__add(struct alloc_writer *writer, struct alloc_entry *entries, size_t nr)
+{
+	int err = 0;
+
+	for (struct alloc_entry *entry = entries; !err && nr--; entry++) {
+		struct known_chain *chain = NULL;
+
+		if (alloc_kind__allocates(entry->kind)) {
+			chain = find_chain(writer, &entry->detail);
+			entry->detail = chain ? chain->number : 0;
+		}
+		err = add(writer, entry, chain);
+	}
+	return err;
 }
