@@ -92,6 +92,10 @@ static int wrap_dlclose(void *handle)
 {
 	int ret;
 
+	/* perf would look for the next library's call sites in this one. */
+	if (is_recording() && ring->no_inherit && own_tid() != recorded_pid())
+		stop_recording(MISS_UNFOLLOWED);
+
 	__atomic_add_fetch(&unloading, 1, __ATOMIC_SEQ_CST);
 	ret = NEXT(dlclose)(handle);
 	__atomic_add_fetch(&epoch, MIX, __ATOMIC_SEQ_CST);

@@ -90,6 +90,7 @@ enum alloc_miss {
 	MISS_LOCKED,
 	MISS_NO_ROOM,
 	MISS_OTHER_PERF,
+	MISS_UNFOLLOWED,
 	MISS_NOT_RUN,		/* no miss: its loader only lists its libraries */
 	MISS_UNKNOWN,
 	MISS_MAX
@@ -147,6 +148,7 @@ struct alloc_lane {
  * @stalled: the time at which a writer gave up, or 0. Until the reader clears
  *	it, every entry is dropped
  * @clock: a clockid_t, or ALLOC_CLOCK_TSC
+ * @no_inherit: perf does not hear of what other threads than the first map
  * @reader: a robust mutex that perf holds, so that its death shows
  * @lost: entries that were dropped
  * @threads: how many have picked a lane
@@ -160,6 +162,7 @@ struct alloc_ring {
 	uint64_t		patience;
 	uint64_t		stalled;
 	int32_t			clock;
+	int32_t			no_inherit;
 	pthread_mutex_t		reader;
 	unsigned long		lost __attribute__((aligned(128)));
 	unsigned long		threads;

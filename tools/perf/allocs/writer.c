@@ -53,8 +53,26 @@ static bool is_full(const struct alloc_lane *lane)
 }
 
 /*
- * Waiting slows the program down, but one lost entry costs every live block its
- * name. It spins, because sleeping takes a system call that may be forbidden.
+ * Many threads that spin would take the CPUs from perf, which they are waiting for.
+ * Any system call may be forbidden, but this is the one that the allocator itself
+ * makes when threads meet at its lock. Other programs must spin.
+ */
+static void doze(void)
+{
+	static const struct timespec moment = { .tv_nsec = 500000 };
+	int saved_errno, never = 0;
+
+	if (!__atomic_load_n(&threaded, __ATOMIC_RELAXED) ||
+	    __atomic_load_n(&confined, __ATOMIC_RELAXED))
+		return;
+
+	saved_errno = *libc.errno_location();
+	libc.syscall(SYS_futex, &never, FUTEX_WAIT_PRIVATE, never, &moment);
+	*libc.errno_location() = saved_errno;
+}
+
+/*
+ * Waiting slows the program down, but one lost entry costs every live block its name.
  *
  * Return: a lane that has room, @lane if possible; NULL once a writer has given up.
  */
@@ -62,7 +80,7 @@ static struct alloc_lane *wait_for_room(struct alloc_lane *lane)
 {
 	uint64_t since = 0, none = 0;
 
-	while (!is_stalled()) {
+	for (unsigned int tries = 1; !is_stalled(); tries++) {
 		if (!is_full(lane))
 			return lane;
 		since = since ?: now();
@@ -70,6 +88,8 @@ static struct alloc_lane *wait_for_room(struct alloc_lane *lane)
 			__atomic_compare_exchange_n(&ring->stalled, &none, now(), false,
 						    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 		lane = &ring->lanes[(lane - ring->lanes + 1) % ALLOC_LANES];
+		if (tries % ALLOC_LANES == 0)
+			doze();
 	}
 	return NULL;
 }

@@ -120,6 +120,13 @@ test_lifetimes() {
 	record --allocs -- ./prog family
 	expect "fork and exec" "$(heap by_malloc=1 second=1 by_calloc=1 pool_grow=4)" "$(touched)"
 
+	record --allocs -- ./prog reload
+	expect "two libraries take turns at an address" "$(heap of_{first,second}=1)" "$(touched)"
+	record --allocs --no-inherit -- ./prog reload thread
+	expect "in a thread that is not followed, neither gets the other's name" "0 0" \
+	       "$? $(touched | grep -c of_)"
+	expect_text "and perf says why" 'missed prog.*does not follow' record.err
+
 	record --allocs -- ./prog loader
 	expect "a thread starts in a child that was forked under the loader's lock" 0 $?
 
@@ -158,6 +165,13 @@ test_transport() {
 		       "$(kernel_map "$STOCK_PERF")" "$(kernel_map perf)"
 	fi
 
+	for _ in {1..8}; do
+		record --allocs --overwrite -- ./prog flood
+		touched
+	done | uniq >overwritten
+	expect "--overwrite has its samples, whenever the program ends" \
+	       "$(heap by_malloc=1)" "$(cat overwritten)"
+
 	record --allocs -- ./prog stall
 	expect_text "losses are counted" '^Lost [0-9]{6} allocation records' record.err
 	expect "and shown in the report" "$(grep -o 'Lost [0-9]* allocation' record.err)" \
@@ -177,6 +191,19 @@ test_switch_output() {
 	mv "${files[1]}" perf.data
 	expect "the second knows what a parent and its child had when it began" \
 	       "$(heap by_{calloc,malloc}=1) [mmap] by_mmap=1 global (prog)=1" "$(touched)"
+
+	rm perf.data*
+	record --allocs --switch-output -- ./prog reload switch
+	files=(perf.data.2*)
+	mv "${files[1]}" perf.data
+	expect "a block of an unloaded library does not get the next one's name" \
+	       "[anon] (in no recorded block)=1 [heap] of_second=1" "$(touched)"
+
+	rm perf.data*
+	record --allocs --switch-output -- ./prog orphan
+	files=(perf.data.2*)
+	mv "${files[1]}" perf.data
+	expect "a thread outlives the first in a later file" "$(heap by_malloc=1)" "$(touched)"
 }
 
 # share_of DSO [OPTIONS...]
@@ -267,6 +294,9 @@ test_obstacles() {
 
 build prog data_objects_workload.c -fomit-frame-pointer -w
 build static data_objects_workload.c -DSTATIC -static -w
+for name in first second; do
+	build $name.so data_objects_workload.c -DLIBRARY=of_$name -shared -fPIC -w
+done
 build c23.so data_objects_c23.c -w -shared -fPIC -fno-builtin
 CC=${CXX:-c++} build plugin.o data_objects_workload.cpp -std=c++17 -fPIC -c
 "${CXX:-c++}" -o cxx plugin.o && "${CXX:-c++}" -shared -o plugin.so plugin.o || exit 1

@@ -10,12 +10,14 @@
 SEED=${SEED:-$RANDOM}
 echo "# SEED=$SEED"
 
-# judge WHAT LEAST: sets $late to the number of samples that came after later ones
+# judge WHAT LEAST FILE...: sets $late to the number of samples that came after later ones
 judge() {
-	local right wrong unnamed
+	local file right wrong unnamed
 
 	read -r right wrong unnamed late < <(
-		perf script --ns -F time,ip,sym,var_daddr 2>script.err |
+		for file in "${@:3}"; do
+			perf script -i "$file" --ns -F time,ip,sym,var_daddr 2>script.err
+		done |
 		awk '$1 + 0 > latest { latest = $1 + 0 }
 		     $3 !~ /^read_[0-7]$/ || $4 == "[stack]" { next }
 		     $1 + 0 < latest { late++ }
@@ -24,21 +26,27 @@ judge() {
 		     { wrong++ }
 		     END { print right + 0, wrong + 0, unnamed + 0, late + 0 }')
 	expect "$1: samples with a wrong site" 0 "$wrong"
-	expect_that "$1: 99% have the right one" "$right >= $2 && $right >= 99 * $unnamed"
+	# A child has no name for what other threads obtained while it was being forked.
+	expect_that "$1: 95% have the right one" "$right >= $2 && $right >= 19 * $unnamed"
 }
 
 test_faults() {
 	perf record -e page-faults:u -c1 -m 1024 --allocs -B -o perf.data -- \
 		./prog "$SEED" 300 faults 2>record.err
 	expect "the program runs" 0 $?
-	judge "page faults" 4000
+	judge "page faults" 4000 perf.data
+
+	perf record -e page-faults:u -c1 -m 1024 --allocs -B --switch-output=500K -o part -- \
+		./prog "$SEED" 1000 faults 2>record.err
+	expect_that "the recording is in several files" "$(grep -c Dump record.err) > 2"
+	judge "in those" 10000 part.*
 }
 
 test_loads() {
 	taskset 1 perf record -e cpu/mem-loads,ldlat=3/upp -c 97 -m 1024 --allocs -B \
 		-o perf.data -- ./prog "$SEED" 1000 loads 2>record.err
 	expect "the program runs" 0 $?
-	judge "batched loads" 3000
+	judge "batched loads" 3000 perf.data
 	expect_that "many of them came late" "$late > 100"
 }
 

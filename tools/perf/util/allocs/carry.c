@@ -16,8 +16,9 @@
 #include "../event.h"
 #include "../util.h"
 #include "carry.h"
+#include "writer.h"
 
-/* Of a record that starts or ends a thread or a program, this much tells which. */
+/* This much of a record tells which thread or program starts or ends, or where a mapping is. */
 struct task_event {
 	u64			time;
 	struct perf_record_fork	record;
@@ -69,8 +70,6 @@ int alloc_carry__add_event(struct alloc_carry *carry, const union perf_event *ev
 {
 	struct task_event *kept;
 
-	if (event->header.type == PERF_RECORD_MMAP2)
-		return 0;
 	if (realloc_array_as_needed(carry->events, carry->event_room, carry->nr_events, NULL))
 		return -ENOMEM;
 
@@ -95,7 +94,25 @@ static int cmp_time(const void *left, const void *right)
 	return (a->time > b->time) - (a->time < b->time);
 }
 
-/* All entries and records from before @time have been added, and no later entry. */
+static int apply(struct alloc_carry *carry, const struct task_event *event)
+{
+	const union perf_event *record = (const void *)&event->record;
+	const struct perf_record_mmap2 *mmap = &record->mmap2;
+	struct data_process *process;
+
+	if (record->header.type != PERF_RECORD_MMAP2)
+		return data_processes__apply_event(&carry->processes, record, event->time);
+
+	/* For code_has_changed(). */
+	process = data_processes__find(&carry->processes, mmap->pid);
+	if (process)
+		range_tree__insert(&process->layers[DATA_LAYER_MAPPING], &(struct range) {
+			mmap->start, mmap->start + mmap->len, event->time, NULL
+		});
+	return 0;
+}
+
+/* All entries and records from before @time have been added. */
 int alloc_carry__catch_up(struct alloc_carry *carry, u64 time)
 {
 	size_t entry = 0, event = 0;
@@ -111,12 +128,11 @@ int alloc_carry__catch_up(struct alloc_carry *carry, u64 time)
 			next = &carry->events[event];
 
 		if (entry < carry->nr_entries &&
-		    (!next || carry->entries[entry].time <= next->time)) {
+		    carry->entries[entry].time <= (next ? next->time : time)) {
 			err = data_processes__apply_entry(&carry->processes,
 							  &carry->entries[entry++], NULL);
 		} else if (next) {
-			err = data_processes__apply_event(&carry->processes,
-							  (const void *)&next->record, next->time);
+			err = apply(carry, next);
 			event++;
 		} else {
 			break;
@@ -124,7 +140,10 @@ int alloc_carry__catch_up(struct alloc_carry *carry, u64 time)
 	}
 
 	carry->time = time;
-	carry->nr_entries = 0;
+	carry->nr_entries -= entry;
+	if (entry)
+		memmove(carry->entries, carry->entries + entry,
+			carry->nr_entries * sizeof(*carry->entries));
 	carry->nr_events -= event;
 	if (event)
 		memmove(carry->events, carry->events + event,
@@ -132,10 +151,49 @@ int alloc_carry__catch_up(struct alloc_carry *carry, u64 time)
 	return err;
 }
 
-/* Calls @tell with entries that bring a reader to where the replay is. */
-int alloc_carry__retell(struct alloc_carry *carry, alloc_entry_fn *tell, void *arg)
+struct retelling {
+	struct alloc_carry		*carry;
+	const struct alloc_writer	*writer;
+	alloc_entry_fn			*tell;
+	void				*arg;
+};
+
+/* The next file has only today's mappings, in which an old return address may be anything. */
+static bool code_has_changed(const struct retelling *to, const struct alloc_entry *block)
 {
-	int err = data_processes__retell(&carry->processes, carry->time, tell, arg);
+	struct data_process *process = data_processes__find(&to->carry->processes, block->pid);
+	const u64 *frames = alloc_writer__frames(to->writer, block->detail);
+
+	for (int i = 0; i < ALLOC_FRAMES && frames[i]; i++) {
+		const struct range *mapping;
+
+		mapping = range_tree__find(&process->layers[DATA_LAYER_MAPPING], frames[i]);
+		if (mapping && mapping->time > block->time)
+			return true;
+	}
+	return false;
+}
+
+static int retell_as_of_now(const struct alloc_entry *original, void *arg)
+{
+	const struct retelling *to = arg;
+	struct alloc_entry entry = *original;
+
+	if (alloc_kind__allocates(entry.kind) && entry.detail && code_has_changed(to, &entry))
+		entry.detail = 0;
+	entry.time = to->carry->time;
+	return to->tell(&entry, to->arg);
+}
+
+/*
+ * Calls @tell with entries that bring a reader to where the replay is, and then with
+ * those that wait. @writer has numbered their chains.
+ */
+int alloc_carry__retell(struct alloc_carry *carry, const struct alloc_writer *writer,
+			alloc_entry_fn *tell, void *arg)
+{
+	struct retelling to = { carry, writer, tell, arg };
+	int err = data_processes__retell(&carry->processes, retell_as_of_now, &to);
 
 	/* A child whose birth is in the last file has at least its mappings in the next. */
 	for (size_t i = 0; !err && i < carry->nr_events; i++) {
@@ -151,5 +209,8 @@ int alloc_carry__retell(struct alloc_carry *carry, alloc_entry_fn *tell, void *a
 				.kind = ALLOC_START, .time = carry->time, .pid = fork->pid,
 			}, arg);
 	}
+
+	for (size_t i = 0; !err && i < carry->nr_entries; i++)
+		err = tell(&carry->entries[i], arg);
 	return err;
 }

@@ -34,6 +34,7 @@ static const char * const reasons[MISS_MAX] = {
 	[MISS_LOCKED]		= "locks all its memory, and ulimit -l has no room for ours",
 	[MISS_NO_ROOM]		= "its ulimit -v leaves little room for our ring",
 	[MISS_OTHER_PERF]	= "recorded by another perf",
+	[MISS_UNFOLLOWED]	= "unloads a library in a thread that perf does not follow",
 };
 
 static const char *reason_of(const struct alloc_entry *entry)

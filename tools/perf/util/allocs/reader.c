@@ -61,10 +61,11 @@ static void hold_robustly(pthread_mutex_t *mutex)
  * @reader: zeroed
  * @min_size: as given to --allocs
  * @clock: the one that the library is to read
+ * @no_inherit: the events follow only the workload's first thread
  *
  * Return: 0, or an error that has been reported.
  */
-int alloc_reader__init(struct alloc_reader *reader, u64 min_size, int clock)
+int alloc_reader__init(struct alloc_reader *reader, u64 min_size, int clock, bool no_inherit)
 {
 	int id = shmget(IPC_PRIVATE, sizeof(*reader->ring), 0600);
 	struct alloc_ring *ring = id < 0 ? (void *)-1 : shmat(id, NULL, 0);
@@ -89,6 +90,7 @@ int alloc_reader__init(struct alloc_reader *reader, u64 min_size, int clock)
 	ring->min_size = min_size;
 	ring->time_ns = namespace_id("/proc/self/ns/time");
 	ring->clock = clock;
+	ring->no_inherit = no_inherit;
 	ring->patience = clock == ALLOC_CLOCK_TSC ? PATIENCE_TICKS : PATIENCE_NS;
 	hold_robustly(&ring->reader);
 
@@ -117,7 +119,7 @@ static void take_slots(struct lane_reader *reader, struct alloc_lane *lane, size
 {
 	/* Copies, since a store to a state might change anything, as far as the compiler knows. */
 	struct alloc_entry *batch = reader->batch;
-	size_t nr = reader->nr, cursor = reader->cursor;
+	size_t nr = reader->nr;
 	u64 latest = nr ? batch[nr - 1].time : 0;
 
 	for (size_t i = from; i < to && nr < most; i++) {
@@ -140,12 +142,10 @@ static void take_slots(struct lane_reader *reader, struct alloc_lane *lane, size
 		} else {
 			latest = entry->time;
 			batch[nr++] = *entry;
-			cursor = i + 1;
 		}
 		__atomic_store_n(&lane->state[i], ALLOC_SLOT_EMPTY, __ATOMIC_RELEASE);
 	}
 	reader->nr = nr;
-	reader->cursor = cursor % ALLOC_LANE_SLOTS;
 }
 
 /*
@@ -162,7 +162,8 @@ void alloc_reader__take(struct alloc_reader *reader, u64 limit)
 		unsigned long head = __atomic_load_n(&lane->head, __ATOMIC_RELAXED);
 		/* Tickets that have brought no entry yet; those of the dead never will. */
 		unsigned long open = head - ours->taken;
-		size_t start = ours->cursor;
+		/* From here on, the slots are in the order of their tickets. */
+		size_t start = head % ALLOC_LANE_SLOTS;
 
 		ours->nr = 0;
 		ours->next = 0;

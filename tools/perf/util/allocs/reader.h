@@ -9,14 +9,12 @@
 
 /**
  * struct lane_reader - perf's side of one lane
- * @cursor: the slot after the latest entry that was taken, where the next pass starts
  * @taken: how many entries have been taken in all
  * @batch: those of the last pass, in the order of time
  * @nr: how many
  * @next: the first that has not been handed on
  */
 struct lane_reader {
-	size_t			cursor;
 	unsigned long		taken;
 	struct alloc_entry	*batch;
 	size_t			nr;
@@ -37,7 +35,7 @@ struct alloc_reader {
 	bool			busy;
 };
 
-int alloc_reader__init(struct alloc_reader *reader, u64 min_size, int clock);
+int alloc_reader__init(struct alloc_reader *reader, u64 min_size, int clock, bool no_inherit);
 void alloc_reader__take(struct alloc_reader *reader, u64 limit);
 size_t alloc_reader__next(struct alloc_reader *reader, struct alloc_entry **first);
 void alloc_reader__exit(struct alloc_reader *reader);

@@ -30,6 +30,8 @@
 /* The library cannot wake perf without a system call. */
 #define IDLE_INTERVAL_MS	10
 #define BUSY_INTERVAL_MS	1
+/* Fewer than it takes the kernel to fill a ring of samples, if perf has little of a CPU. */
+#define ENTRIES_AT_A_TIME	4096
 /* No program takes longer from its exec to the library's start. */
 #define LOADING_NS		NSEC_PER_SEC
 
@@ -47,6 +49,7 @@
  * @carry: with --switch-output, what is live
  * @file_start: when this file began, on the samples' clock
  * @drained: the time up to which the ring has been emptied, likewise
+ * @settled: the same, as it was when the kernel's rings were last read
  * @dark_until: by the library's clock; see take_gap()
  * @allocations: how many have been written
  * @lost: how many lost entries the files tell of
@@ -65,6 +68,7 @@ static struct alloc_record {
 	struct alloc_carry	*carry;
 	u64			file_start;
 	u64			drained;
+	u64			settled;
 	u64			dark_until;
 	u64			allocations;
 	unsigned long		lost;
@@ -128,7 +132,8 @@ int alloc_record__prepare(struct record_opts *opts, const char *program, bool sw
 	if (switches_output && !allocs.carry)
 		return -ENOMEM;
 
-	return alloc_reader__init(&allocs.reader, allocs.min_size, allocs.clock.id) ?:
+	return alloc_reader__init(&allocs.reader, allocs.min_size, allocs.clock.id,
+				  opts->no_inherit || opts->target.per_thread) ?:
 	       alloc_preload__set_env(program, allocs.reader.setting, &allocs.obstacle);
 }
 
@@ -238,7 +243,7 @@ static int take_gap(u64 stalled)
 	return pass_on(&(struct alloc_entry) { .kind = ALLOC_GAP, .time = stalled });
 }
 
-static int drain(bool last)
+static int drain(bool last, int (*read_samples)(void *arg), void *arg)
 {
 	struct alloc_ring *ring = allocs.reader.ring;
 	u64 limit = alloc_clock__read(&allocs.clock);
@@ -246,10 +251,10 @@ static int drain(bool last)
 	unsigned long lost = __atomic_load_n(&ring->lost, __ATOMIC_RELAXED);
 	int err = __atomic_load_n(&allocs.err, __ATOMIC_RELAXED);
 	struct alloc_entry *entry;
-	size_t nr;
+	size_t nr, since = 0;
 
 	if (!err && allocs.carry)
-		err = alloc_carry__catch_up(allocs.carry, allocs.drained);
+		err = alloc_carry__catch_up(allocs.carry, allocs.settled);
 	allocs.drained = alloc_clock__to_samples(&allocs.clock, limit);
 
 	alloc_writer__begin(&allocs.writer, lost - allocs.lost, /*census=*/false);
@@ -262,9 +267,15 @@ static int drain(bool last)
 				err = take_gap(stalled);
 				stalled = 0;
 			}
-			done = stalled ? 0 : prepare_plain(entry, nr);
+			done = stalled ? 0 : prepare_plain(entry, min_t(size_t, nr, ENTRIES_AT_A_TIME));
 			err = err ?: done ? write_entries(entry, done) : pass_on(entry);
 			done = done ?: 1;
+
+			since += done;
+			if (!err && read_samples && since >= ENTRIES_AT_A_TIME) {
+				err = read_samples(arg);
+				since = 0;
+			}
 		}
 	}
 	if (!err && stalled)
@@ -279,13 +290,23 @@ static int complain(int err)
 	return err;
 }
 
-/*
+/**
+ * alloc_record__drain - move the entries so far to the file
+ * @read_samples: reads the kernel's rings, without ending the round. Samples would be
+ *	lost during a long drain, since they cannot wait for room as entries do
+ * @arg: for it
+ *
  * Call this before each round of reading samples. A report delivers a sample
  * at the end of the next round, by when it has seen every older allocation.
+ *
+ * Return: 0, or an error that has been reported.
  */
-int alloc_record__drain(void)
+int alloc_record__drain(int (*read_samples)(void *arg), void *arg)
 {
-	return allocs.census ? complain(drain(/*last=*/false)) : 0;
+	int err = allocs.census ? drain(/*last=*/false, read_samples, arg) : 0;
+
+	allocs.settled = allocs.drained;
+	return complain(err);
 }
 
 static int store_census(u64 until)
@@ -301,31 +322,36 @@ static int store_census(u64 until)
 	return err ?: alloc_writer__flush(&allocs.writer);
 }
 
-/* Call this after a round of reading samples, if another file is to follow. */
+/*
+ * Call this after a round of reading samples, if another file is to follow. Some
+ * of the samples since the last drain are in this file, and some will be in the
+ * next, so both get the entries of that time.
+ */
 int alloc_record__end_file(void)
 {
-	return allocs.census ? complain(store_census(allocs.drained - LOADING_NS)) : 0;
+	if (!allocs.census)
+		return 0;
+	return complain(drain(/*last=*/false, NULL, NULL) ?:
+			store_census(allocs.settled - LOADING_NS));
 }
 
 /* perf record tells the next file of the workload's first process, but not of its children. */
-static int tell_of_mappings(pid_t pid, struct machine *host)
+static void tell_of_mappings(pid_t pid, struct machine *host)
 {
-	struct perf_thread_map *threads = thread_map__new_by_tid(pid);
+	struct perf_thread_map *threads = thread_map__new_by_pid(pid);
 
-	if (!threads)
-		return -ENOMEM;
-	/* That fails if the process has ended meanwhile. */
-	perf_event__synthesize_thread_map(allocs.writer.tool, threads, allocs.writer.write, host,
-					  /*needs_mmap=*/true, /*mmap_data=*/true);
+	/* Either step fails if the process has ended meanwhile. */
+	if (threads)
+		perf_event__synthesize_thread_map(allocs.writer.tool, threads, allocs.writer.write,
+						  host, /*needs_mmap=*/true, /*mmap_data=*/true);
 	perf_thread_map__put(threads);
-	return 0;
 }
 
 static int retell(const struct alloc_entry *entry, void *host)
 {
-	int err = entry->kind == ALLOC_START ? tell_of_mappings(entry->pid, host) : 0;
-
-	return err ?: alloc_writer__add_numbered(&allocs.writer, entry);
+	if (entry->kind == ALLOC_START || entry->kind == ALLOC_FORKED)
+		tell_of_mappings(entry->pid, host);
+	return alloc_writer__add_numbered(&allocs.writer, entry);
 }
 
 /* Call this once the next file has its header. */
@@ -334,11 +360,10 @@ int alloc_record__begin_file(struct machine *host)
 	if (!allocs.census || !allocs.carry)
 		return 0;
 
-	allocs.file_start = allocs.drained;
+	allocs.file_start = allocs.settled;
 	alloc_writer__new_file(&allocs.writer);
 	alloc_writer__begin(&allocs.writer, /*lost=*/0, /*census=*/false);
-	return complain(alloc_carry__catch_up(allocs.carry, allocs.drained) ?:
-			alloc_carry__retell(allocs.carry, retell, host) ?:
+	return complain(alloc_carry__retell(allocs.carry, &allocs.writer, retell, host) ?:
 			alloc_writer__flush(&allocs.writer));
 }
 
@@ -350,7 +375,7 @@ int alloc_record__finish(void)
 	if (!allocs.census)
 		return 0;
 
-	err = drain(/*last=*/true) ?: store_census(UINT64_MAX);
+	err = drain(/*last=*/true, NULL, NULL) ?: store_census(UINT64_MAX);
 
 	/* What perf record prints is of all its files. */
 	if (!err && allocs.file_start)

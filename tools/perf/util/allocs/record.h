@@ -19,7 +19,7 @@ int alloc_record__forked(struct evlist *evlist, const struct perf_tool *tool,
 			 perf_event__handler_t write);
 bool alloc_record__is_on(void);
 int alloc_record__poll_timeout(void);
-int alloc_record__drain(void);
+int alloc_record__drain(int (*read_samples)(void *arg), void *arg);
 void alloc_record__watch(struct evlist *evlist, union perf_event *event);
 int alloc_record__end_file(void);
 int alloc_record__begin_file(struct machine *host);

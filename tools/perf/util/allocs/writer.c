@@ -94,6 +94,12 @@ int alloc_writer__learn_frames(struct alloc_writer *writer, const struct alloc_e
 	return 0;
 }
 
+/* Return: the ALLOC_FRAMES frames of a chain that has been given @number, padded with zeros. */
+const u64 *alloc_writer__frames(const struct alloc_writer *writer, u64 number)
+{
+	return writer->by_number[number]->frames;
+}
+
 /* Starts a run of entries, which alloc_writer__flush() ends. See struct alloc_log_head. */
 void alloc_writer__begin(struct alloc_writer *writer, u64 lost, bool census)
 {

@@ -41,6 +41,7 @@ int alloc_writer__init(struct alloc_writer *writer, u64 min_size, const struct p
 void alloc_writer__exit(struct alloc_writer *writer);
 void alloc_writer__new_file(struct alloc_writer *writer);
 int alloc_writer__learn_frames(struct alloc_writer *writer, const struct alloc_entry *pair);
+const u64 *alloc_writer__frames(const struct alloc_writer *writer, u64 number);
 void alloc_writer__begin(struct alloc_writer *writer, u64 lost, bool census);
 int alloc_writer__add(struct alloc_writer *writer, struct alloc_entry *entries, size_t nr);
 int alloc_writer__add_numbered(struct alloc_writer *writer, const struct alloc_entry *entry);

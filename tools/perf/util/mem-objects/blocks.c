@@ -100,12 +100,16 @@ static int clear(struct blocks *blocks, const struct range *range, bool pages)
 static int add(struct blocks *blocks, const struct range *block)
 {
 	struct block_source *source = block->data;
-	int err = clear(blocks, block, source->mapped);
 
-	if (err || block->start >= block->end)
-		return err;
+	if (block->start >= block->end)
+		return 0;
 
-	range_tree__add(&blocks->live, block);
+	while (!range_tree__add(&blocks->live, block)) {
+		int err = clear(blocks, block, source->mapped);
+
+		if (err)
+			return err;
+	}
 	if (blocks->forks)
 		range_tree__insert(&blocks->fresh, block);
 	if (source->owner == blocks->id)
@@ -168,6 +172,7 @@ int blocks__unmap(struct blocks *blocks, const struct range *range)
 int blocks__forget(struct blocks *blocks, u64 time)
 {
 	memset(blocks->recent, 0, sizeof(blocks->recent));
+	blocks->incomplete |= !!blocks->live.root;
 	blocks->moves = 0;
 	blocks->forks = 0;
 	range_tree__clear(&blocks->fresh);
@@ -211,9 +216,12 @@ void blocks__inherit(struct blocks *child, const struct blocks *parent, u64 sinc
 	const struct range *fresh;
 
 	range_tree__copy(&child->live, &parent->live);
+	child->incomplete = parent->incomplete;
 	range_tree__for_each(&parent->fresh, fresh) {
-		if (fresh->time >= since)
+		if (fresh->time >= since) {
 			range_tree__remove(&child->live, fresh->start, fresh->end);
+			child->incomplete = true;
+		}
 	}
 }
 

@@ -41,6 +41,7 @@ struct block_sources {
  * @live: ranges whose data is a struct block_source
  * @past: the others, whose tag is the index of that
  * @keep_past: fill @past in
+ * @incomplete: some block may be live that is not in @live
  * @sources: by site or chain
  * @nr_obtained: how many blocks it has had, but for those that it inherited
  * @recent: the last that were given back, by a hash of their address
@@ -54,6 +55,7 @@ struct blocks {
 	struct range_tree	live;
 	struct block_history	past;
 	bool			keep_past;
+	bool			incomplete;
 	struct hashmap		sources;
 	size_t			nr_obtained;
 	struct range		recent[RECENT_BLOCKS];

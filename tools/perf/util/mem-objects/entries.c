@@ -34,8 +34,10 @@ static int obtain(struct data_processes *all, struct data_process *process,
 		like.site = alloc_sites__find(&all->sites, process->leader, process->code_id, log);
 
 	/* Its chain was lost. It has no name, and nor has whatever was there before. */
-	if (all->host && !like.site)
+	if (all->host && !like.site) {
+		process->blocks.incomplete = true;
 		return blocks__unmap(&process->blocks, &block);
+	}
 
 	block.data = blocks__source(&process->blocks, &all->sources, &like);
 	if (!block.data)
@@ -87,6 +89,12 @@ static int set_area(struct data_processes *all, struct data_process *process,
 
 	if (!owner)
 		return -ENOMEM;
+
+	/* The record of its birth is in an earlier file, or was lost. */
+	if (!owner->counted && !owner->exited && owner->tid != owner->pid) {
+		owner->counted = true;
+		process->nr_threads++;
+	}
 
 	/* The library knows a stack only to within a page, but the kernel's records knew it all. */
 	if (layer == DATA_LAYER_STACK && known && known->end >= area.end) {
@@ -203,15 +211,15 @@ int data_processes__apply_entry(struct data_processes *all, const struct alloc_e
 static int tell_of(struct alloc_entry *entry, const struct range *range, alloc_entry_fn *tell,
 		   void *arg)
 {
+	entry->time = range->time;
 	entry->addr = range->start;
 	entry->size = range->end - range->start;
 	return tell(entry, arg);
 }
 
-static int retell_process(const struct data_process *process, u64 time, alloc_entry_fn *tell,
-			  void *arg)
+static int retell_process(const struct data_process *process, alloc_entry_fn *tell, void *arg)
 {
-	struct alloc_entry entry = { .time = time, .pid = process->pid, .kind = ALLOC_START };
+	struct alloc_entry entry = { .pid = process->pid, .kind = ALLOC_START };
 	int err = tell_of(&entry, &process->ring, tell, arg);
 	const struct range *range;
 
@@ -237,8 +245,8 @@ static int retell_process(const struct data_process *process, u64 time, alloc_en
 	return err;
 }
 
-/* Calls @tell with entries of @time that give a reader all that is live; stops at its error. */
-int data_processes__retell(struct data_processes *all, u64 time, alloc_entry_fn *tell, void *arg)
+/* Calls @tell with an entry for all that is live, in no order of time; stops at its error. */
+int data_processes__retell(struct data_processes *all, alloc_entry_fn *tell, void *arg)
 {
 	struct hashmap_entry *cur;
 	size_t bucket;
@@ -248,7 +256,7 @@ int data_processes__retell(struct data_processes *all, u64 time, alloc_entry_fn 
 		const struct data_process *process = cur->pvalue;
 
 		if (!err && process->has_allocs)
-			err = retell_process(process, time, tell, arg);
+			err = retell_process(process, tell, arg);
 	}
 	return err;
 }

@@ -80,11 +80,14 @@ static struct data_object find_logged(const struct question *q)
 	return (struct data_object) { .kind = DATA_UNKNOWN };
 }
 
-static struct data_object in_no_block(const struct data_objects *objects)
+static struct data_object in_no_block(const struct question *q)
 {
+	const struct data_objects *objects = q->objects;
+
 	return (struct data_object) {
 		.kind	= DATA_NO_BLOCK,
-		.num	= objects->min_size || objects->lost || objects->damaged,
+		.num	= objects->min_size || objects->lost || objects->damaged ||
+			  q->process->blocks.incomplete,
 	};
 }
 
@@ -106,7 +109,7 @@ static struct data_object find_anonymous(const struct question *q, const struct 
 
 	if (!(map__flags(map) & MAP_SHARED) && !(map__prot(map) & PROT_EXEC)) {
 		if (process->has_allocs)
-			return in_no_block(q->objects);
+			return in_no_block(q);
 		q->objects->heaps_by_mapping += !process->by_mapping;
 		process->by_mapping = true;
 	}

@@ -269,6 +269,24 @@ static bool disproves_blocks(struct data_processes *all, struct data_process *pr
 	return same;
 }
 
+/* A JIT makes its memory executable over and over, and no address has another name for it. */
+static bool changes_code(struct data_processes *all, struct data_process *process,
+			 const struct perf_record_mmap2 *mmap)
+{
+	struct map *old = NULL;
+	bool same;
+
+	if (!(mmap->prot & PROT_EXEC))
+		return false;
+
+	if (is_anon_memory(mmap->filename) && data_process__leader(all, process))
+		old = maps__find(thread__maps(process->leader), mmap->start);
+	same = old && map__end(old) >= mmap->start + mmap->len &&
+	       map__mapping_type(old) == MAPPING_TYPE__IDENTITY;
+	map__put(old);
+	return !same;
+}
+
 static int apply_mmap(struct data_processes *all, const struct perf_record_mmap2 *mmap, u64 time)
 {
 	struct range range = { .start = mmap->start, .end = mmap->start + mmap->len, .time = time };
@@ -278,7 +296,7 @@ static int apply_mmap(struct data_processes *all, const struct perf_record_mmap2
 
 	if (!process || !thread)
 		return -ENOMEM;
-	if (mmap->prot & PROT_EXEC)
+	if (changes_code(all, process, mmap))
 		process->code_id = ++all->last_code_id;
 
 	/* What is mapped over an abandoned stack is something else now. */

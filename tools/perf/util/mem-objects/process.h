@@ -48,7 +48,9 @@ struct data_thread {
 enum data_layer {
 	DATA_LAYER_TLS,		/* of a struct data_thread */
 	DATA_LAYER_STACK,	/* of a struct data_thread */
-	DATA_LAYER_MAPPING,	/* the first byte of each anonymous mapping */
+	DATA_LAYER_MAPPING,	/* the first byte of each anonymous mapping; in perf record,
+				 * all of each mapping
+				 */
 	DATA_LAYERS
 };
 
@@ -133,6 +135,6 @@ struct range data_process__owner(struct data_processes *all, struct data_process
 /* entries.c */
 int data_processes__apply_entry(struct data_processes *all, const struct alloc_entry *entry,
 				const struct alloc_log *log);
-int data_processes__retell(struct data_processes *all, u64 time, alloc_entry_fn *tell, void *arg);
+int data_processes__retell(struct data_processes *all, alloc_entry_fn *tell, void *arg);
 
 #endif /* __PERF_DATA_PROCESS_H */

@@ -13,11 +13,12 @@
 
 #include "range-tree.h"
 
+/* What a search reads comes first, to lie in one cache line. */
 struct range_node {
-	struct range		range;
 	struct range_node	*left, *right;
 	u32			refs;
 	u32			priority;
+	struct range		range;
 };
 
 static struct range_node *node__new(const struct range *range)
@@ -66,25 +67,6 @@ static struct range_node *node__own(struct range_node *node)
 	return copy;
 }
 
-static void split(struct range_node *node, u64 at, struct range_node **below,
-		  struct range_node **above)
-{
-	while (node) {
-		node = node__own(node);
-		if (node->range.start < at) {
-			*below = node;
-			below = &node->right;
-			node = node->right;
-		} else {
-			*above = node;
-			above = &node->left;
-			node = node->left;
-		}
-	}
-	*below = NULL;
-	*above = NULL;
-}
-
 static void merge(struct range_node **link, struct range_node *below, struct range_node *above)
 {
 	while (below && above) {
@@ -108,16 +90,49 @@ static struct range_node **descend(struct range_node **link, u64 start)
 	return start < (*link)->range.start ? &(*link)->left : &(*link)->right;
 }
 
-/* @range is not empty, and overlaps none. */
-void range_tree__add(struct range_tree *tree, const struct range *range)
+static bool overlap(const struct range *a, const struct range *b)
 {
-	struct range_node *node = node__new(range);
-	struct range_node **link = &tree->root;
+	return a->start < b->end && b->start < a->end;
+}
 
-	while (*link && (*link)->priority >= node->priority)
+/*
+ * @range is not empty. Its neighbours are on the way to its place, so one walk both
+ * checks and adds. Return: false, with nothing added, if it overlaps another.
+ */
+bool range_tree__add(struct range_tree *tree, const struct range *range)
+{
+	struct range_node *node = node__new(range), *rest;
+	struct range_node **link = &tree->root, **below = &node->left, **above = &node->right;
+	bool clash = false;
+
+	while (*link && (*link)->priority >= node->priority) {
+		clash |= overlap(&(*link)->range, range);
 		link = descend(link, range->start);
-	split(*link, range->start, &node->left, &node->right);
+	}
+
+	/* Split what hangs here between the new node's sides. */
+	for (rest = *link; rest;) {
+		rest = node__own(rest);
+		clash |= overlap(&rest->range, range);
+		if (rest->range.start < range->start) {
+			*below = rest;
+			below = &rest->right;
+			rest = rest->right;
+		} else {
+			*above = rest;
+			above = &rest->left;
+			rest = rest->left;
+		}
+	}
+	*below = NULL;
+	*above = NULL;
+
 	*link = node;
+	if (clash) {
+		merge(link, node->left, node->right);
+		free(node);
+	}
+	return !clash;
 }
 
 /* Moves the range that begins at @start to *@range. Return: false if there is none. */

@@ -29,7 +29,7 @@ struct range_tree {
 
 const struct range *range_tree__floor(const struct range_tree *tree, u64 addr);
 const struct range *range_tree__find(const struct range_tree *tree, u64 addr);
-void range_tree__add(struct range_tree *tree, const struct range *range);
+bool range_tree__add(struct range_tree *tree, const struct range *range);
 bool range_tree__take(struct range_tree *tree, u64 start, struct range *range);
 void range_tree__insert(struct range_tree *tree, const struct range *range);
 void range_tree__remove(struct range_tree *tree, u64 start, u64 end);

@@ -23,6 +23,8 @@
 #include "../thread.h"
 #include "site.h"
 
+#define MAX_RESOLVED	65536
+
 /**
  * struct chain - frames that have been resolved before
  * @code_id: stands for the code that was mapped then
@@ -202,6 +204,16 @@ static struct alloc_site *choose_site(struct hashmap *sites, struct thread *thre
 	return site;
 }
 
+static void forget_resolved(struct alloc_sites *all)
+{
+	struct hashmap_entry *cur;
+	size_t bucket;
+
+	hashmap__for_each_entry((&all->resolved), cur, bucket)
+		free((void *)cur->pkey);
+	hashmap__clear(&all->resolved);
+}
+
 static struct alloc_site *resolve(struct alloc_sites *all, struct thread *thread,
 				  const struct chain *key)
 {
@@ -210,6 +222,10 @@ static struct alloc_site *resolve(struct alloc_sites *all, struct thread *thread
 
 	if (hashmap__find(&all->resolved, key, &site))
 		return site;
+
+	/* Each change to a process's code leaves all of its chains behind. */
+	if (all->resolved.sz >= MAX_RESOLVED)
+		forget_resolved(all);
 
 	site = choose_site(&all->sites, thread, key->frames);
 	chain = memdup(key, sizeof(*key));
@@ -291,10 +307,7 @@ void alloc_sites__exit(struct alloc_sites *all)
 	hashmap__for_each_entry((&all->numbered), cur, bucket)
 		free(cur->pvalue);
 	hashmap__clear(&all->numbered);
-
-	hashmap__for_each_entry((&all->resolved), cur, bucket)
-		free((void *)cur->pkey);
-	hashmap__clear(&all->resolved);
+	forget_resolved(all);
 
 	hashmap__for_each_entry((&all->sites), cur, bucket) {
 		struct alloc_site *site = cur->pvalue;

@@ -32,6 +32,7 @@
 
 static char global[SIZE];
 static __thread char per_thread[SIZE];
+static pthread_barrier_t started;
 
 static void check(int ok)
 {
@@ -79,6 +80,16 @@ SITE(pool_grow, malloc(SIZE))
 SITE(xmalloc, pool_grow(old))
 SITE(left, xmalloc(old))
 SITE(right, xmalloc(old))
+
+#ifdef LIBRARY
+void *LIBRARY(void)
+{
+	void *block = malloc(SIZE);
+
+	check(!!block);
+	return block;
+}
+#endif
 
 static void allocators(void)
 {
@@ -171,11 +182,13 @@ static void own_mappings(void)
 	touch(mremap(map(SIZE, 0, fd), SIZE, SIZE, MREMAP_MAYMOVE | MREMAP_FIXED, place));
 }
 
-/* Has perf start another file, once that has the allocations so far. */
+/* Has perf start another file. */
 static void switch_output(pid_t perf)
 {
 	glob_t done;
 
+	/* So that all before this is in the first file alone. */
+	usleep(100000);
 	kill(perf, SIGUSR2);
 	for (int i = 0; glob("perf.data.2*", 0, NULL, &done); i++) {
 		check(i < 6000);
@@ -200,6 +213,27 @@ static void two_files(void)
 	switch_output(perf);
 	touch(kept);
 	touch(global);
+}
+
+static void *outlive(void *first)
+{
+	void *block = by_malloc(NULL);
+
+	pthread_barrier_wait(&started);
+	pthread_join((pthread_t)first, NULL);
+	touch(block);
+	return NULL;
+}
+
+static void orphan(void)
+{
+	pthread_t thread;
+
+	pthread_barrier_init(&started, NULL, 2);
+	check(!pthread_create(&thread, NULL, outlive, (void *)pthread_self()));
+	pthread_barrier_wait(&started);
+	switch_output(getppid());
+	pthread_exit(NULL);
 }
 
 static void family(char *self)
@@ -261,6 +295,33 @@ static void run_plugin(const char *path)
 
 	check(run && !run());
 }
+
+static void *load_second(void *first)
+{
+	dlclose(first);
+	return dlopen("./second.so", RTLD_NOW);
+}
+
+/* The two libraries differ only in their function's name. */
+static void reload(const char *variant)
+{
+	void *library = dlopen("./first.so", RTLD_NOW), *old, *new;
+	void *(*make)(void) = dlsym(library, "of_first");
+	pthread_t thread;
+
+	old = make();
+	if (strcmp(variant, "thread"))
+		library = load_second(library);
+	else if (!pthread_create(&thread, NULL, load_second, library))
+		pthread_join(thread, &library);
+
+	check(dlsym(library, "of_second") == make);
+	new = make();
+	if (!strcmp(variant, "switch"))
+		switch_output(getppid());
+	touch(old);
+	touch(new);
+}
 #endif
 
 int main(int argc, char **argv)
@@ -283,6 +344,8 @@ int main(int argc, char **argv)
 		own_mappings();
 	} else if (!strcmp(how, "two-files")) {
 		two_files();
+	} else if (!strcmp(how, "orphan")) {
+		orphan();
 	} else if (!strcmp(how, "running")) {
 		for (alarm(60);; usleep(1000))
 			touch(global);
@@ -298,6 +361,8 @@ int main(int argc, char **argv)
 #ifndef STATIC
 	} else if (!strcmp(how, "plugin") && argc > 2) {
 		run_plugin(argv[2]);
+	} else if (!strcmp(how, "reload")) {
+		reload(argc > 2 ? argv[2] : "");
 #endif
 	} else {
 		return 1;
