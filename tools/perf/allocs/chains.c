@@ -234,6 +234,16 @@ static void remember(struct walk *to, const struct walk *walk)
 	__atomic_store_n(&to->version, version + 2, __ATOMIC_RELEASE);
 }
 
+/* The first that has never been used, since that is where a search starts; or each in turn. */
+static struct walk *pick_way(struct walk *set)
+{
+	for (int way = 0; way < WALK_WAYS; way++) {
+		if (!LOAD(set[way].version))
+			return &set[way];
+	}
+	return &set[next_victim++ % WALK_WAYS];
+}
+
 static uint64_t walk_anew(struct walk *set, const struct call *call)
 {
 	uintptr_t frames[ALLOC_FRAMES] = {};
@@ -252,7 +262,7 @@ static uint64_t walk_anew(struct walk *set, const struct call *call)
 	/* Another stack may be a shorter one by the time that this place comes up again. */
 	if (walk.hash && lasting && walk.nr_reads && call->sp >= own_stack.low &&
 	    call->sp < own_stack.high)
-		remember(&set[next_victim++ % WALK_WAYS], &walk);
+		remember(pick_way(set), &walk);
 	return walk.hash;
 }
 
