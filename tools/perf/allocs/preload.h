@@ -10,8 +10,9 @@
  *
  * From then on the library takes no lock, allocates nothing, calls nothing that
  * the program can replace, and leaves errno and dlerror() alone. It makes no
- * system call while it records an allocation. Every wrapper may be entered again
- * from a signal handler, or be left by an exception or a longjmp().
+ * system call while it records an allocation, unless the ring is full: see doze().
+ * Every wrapper may be entered again from a signal handler, or be left by an
+ * exception or a longjmp().
  */
 #ifndef __PERF_ALLOCS_PRELOAD_H
 #define __PERF_ALLOCS_PRELOAD_H
