@@ -126,7 +126,7 @@ static __always_inline void prefetch_to_write(const void *addr)
 {
 #ifdef __x86_64__
 	/* The compiler would use the one for reading, for fear of CPUs from before 2006. */
-	asm("prefetchw %a0" : : "p" (addr));
+	asm("prefetchw (%0)" : : "r" (addr));
 #else
 	__builtin_prefetch(addr, 1);
 #endif
