@@ -65,10 +65,20 @@ def compile_variant(variant: Variant, linux: tree.Tree) -> list[Case]:
     return show(f"{variant.name}: {count} files with W=1", [booting.case("", "")])
 
 
+def link_library(guest: Guest, linux: tree.Tree) -> list[Case]:
+    problem = ""
+    try:
+        compiling.link_library(guest, linux)
+    except Failure as failure:
+        problem = str(failure)
+    return show(f"{guest.name}: libperf-allocs.so links", [booting.case("", problem)])
+
+
 def test(chosen: list[Guest], stock: bool) -> bool:
     builds.perf()
     linux = prepare(chosen, "cross")
     cases = [case for variant in VARIANTS for case in compile_variant(variant, linux)]
+    cases += [case for guest in GUESTS.values() for case in link_library(guest, linux)]
 
     # All the stock kernels first, so that their tree is switched only once.
     for guest in chosen if stock else []:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Compile the files that the series touches, with W=1, in one configuration."""
+"""Compile the files that the series touches, with W=1, in one configuration; link our library."""
 import re
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from overlay.steps import Failure, output
 from overlay.text import read, write
 
 from .guests import check_options
-from .targets import QUICK_FLAGS, Variant
+from .targets import QUICK_FLAGS, Guest, Variant
 
 WITH_PERF = "PERF_EVENTS KUNIT RUNTIME_TESTING_MENU REGS_TABLE_KUNIT_TEST"
 WARNING = re.compile(r"^\S*linux/([^\s:]+):\d+(?::\d+)?: warning: .*", re.M)
@@ -84,3 +85,11 @@ def compile_variant(variant: Variant, linux: tree.Tree) -> int:
     if not variant.perf and (symbols := perf_symbols(variant, objects)):
         raise Failure(f"without perf, the table still needs {', '.join(symbols)}")
     return len(targets)
+
+
+def link_library(guest: Guest, linux: tree.Tree) -> None:
+    """That of --allocs has no C library, and each compiler calls other functions of one."""
+    with tempfile.TemporaryDirectory() as directory:
+        output(["env", "MAKEFLAGS=", "make", "-f", "allocs/Makefile.inc", "srctree=../..",
+                f"CC={guest.tools.prefix}gcc -Werror", f"SRCARCH={guest.tools.arch}",
+                f"OUTPUT={directory}/"], linux.path / "tools/perf")

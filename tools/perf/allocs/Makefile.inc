@@ -15,13 +15,25 @@ ifeq ($(SRCARCH),x86)
 LIBALLOCS_CFLAGS += -mno-sse -fno-tree-vectorize
 endif
 
+# libgcc would choose between two kinds of atomic instruction by asking the C library.
+ifeq ($(SRCARCH),arm64)
+LIBALLOCS_CFLAGS += -mno-outline-atomics
+endif
+
+LIBALLOCS_LIBS := -lgcc_eh -lgcc
+# There, gcc calls a function for an atomic operation on a byte.
+ifeq ($(SRCARCH),riscv)
+LIBALLOCS_LIBS += -l:libatomic.a
+endif
+
 # With -z defs, a call of anything outside is an error here, and not in a program.
 LIBALLOCS_LDFLAGS := -shared -nostdlib -Wl,--version-script=allocs/exports.map \
 	-Wl,-z,initfirst,-z,now,-z,defs,-z,noexecstack,--eh-frame-hdr
 
 # libgcc refers to these in code that is never called here. They are not to be imported.
 LIBALLOCS_LDFLAGS += -Wl,--defsym=pthread_once=abort,--defsym=__pthread_key_create=abort
+LIBALLOCS_LDFLAGS += -Wl,--defsym=raise=abort
 
 $(OUTPUT)$(LIBALLOCS): $(wildcard allocs/*)
 	$(QUIET_LINK)$(CC) $(LIBALLOCS_CFLAGS) $(LIBALLOCS_LDFLAGS) -o $@ $(filter %.c,$^) \
-		-lgcc_eh -lgcc
+		$(LIBALLOCS_LIBS)

@@ -7,7 +7,7 @@
  * These may run in the child of vfork(), so they keep everything on the stack.
  */
 #include <fcntl.h>
-#include <limits.h>
+#include <linux/limits.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -83,8 +83,8 @@ static bool gains_privileges(int fd, const struct stat64 *st)
 	uid_t uid = libc.syscall(SYS_getuid);
 	gid_t gid = libc.syscall(SYS_getgid);
 
-	return (st->st_mode & S_ISUID ? st->st_uid : libc.syscall(SYS_geteuid)) != uid ||
-	       (st->st_mode & S_ISGID ? st->st_gid : libc.syscall(SYS_getegid)) != gid ||
+	return (st->st_mode & S_ISUID ? st->st_uid : (uid_t)libc.syscall(SYS_geteuid)) != uid ||
+	       (st->st_mode & S_ISGID ? st->st_gid : (gid_t)libc.syscall(SYS_getegid)) != gid ||
 	       (uid && libc.syscall(SYS_fgetxattr, fd, "security.capability", NULL, 0L) > 0);
 }
 
