@@ -66,7 +66,8 @@ def ask(perf: Path, question: str, data: bytes, piped: bool) -> str:
         Path(home, "perf.data").write_bytes(data)
         done = subprocess.run([perf, *shlex.split(question), "-i", "-" if piped else "perf.data"],
                               cwd=home, input=data * piped, capture_output=True, check=False,
-                              env={"HOME": home, "LC_ALL": "C", "PERF_CONFIG": os.devnull})
+                              env={"HOME": home, "LC_ALL": "C", "PERF_CONFIG": os.devnull,
+                                   "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "")})
     if done.returncode or done.stderr:
         raise Failure(f"perf {question} gave status {done.returncode}:\n{done.stderr.decode()}")
     return done.stdout.decode()

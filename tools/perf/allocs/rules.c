@@ -133,7 +133,7 @@ struct frame_rule find_frame_rule(uintptr_t return_address)
 
 	fp_saved = row.where[RBP] != IN_REGISTER;
 	if (fp_saved && (row.where[RBP] != AT_OFFSET || row.offset[RBP] >= 0 ||
-			 row.offset[RBP] < -UINT16_MAX))
+			 row.offset[RBP] < -(long)UINT16_MAX))
 		return (struct frame_rule) {};
 
 	return (struct frame_rule) {

@@ -138,7 +138,7 @@ test_lifetimes() {
 # kernel_map PERF
 kernel_map() {
 	"$1" record -q -e dummy -B -o empty.data true
-	perf script -i empty.data --show-mmap-events | grep -o 'MMAP.*kallsyms.*'
+	perf script -i empty.data --show-mmap-events | grep -o 'MMAP.*kallsyms._text'
 }
 
 test_transport() {
