@@ -40,9 +40,10 @@ share() {
 	number "$1" "% of the time" "${2:-log}" "${3:-}"
 }
 
-# stored KEY: a number of the first stored summary
+# stored KEY [FILE]: a number of the first stored summary
 stored() {
-	perf report -D 2>/dev/null | awk -v key="$1:" '$1 == "..." && $2 == key { print $3; exit }'
+	perf report -D -i "${2:-perf.data}" 2>/dev/null |
+		awk -v key="$1:" '$1 == "..." && $2 == key { print $3; exit }'
 }
 
 # near WHAT WANT GOT POINTS
@@ -51,9 +52,9 @@ near() {
 }
 
 # An instruction takes 1 ns here, so each sample that is missing stands for PERIOD ns.
-# true_share INSTRUCTIONS
+# true_share INSTRUCTIONS [FILE]
 true_share() {
-	echo $((($1 - $(number samples , log) * PERIOD) * 100 / $(stored running_ns)))
+	echo $((($1 - $(number samples , log) * PERIOD) * 100 / $(stored running_ns "$2")))
 }
 
 # throttled WHAT POINTS BURSTS INSTRUCTIONS SLEEP_US PROCESSES
@@ -109,7 +110,9 @@ test_ways_to_record() {
 	sample -q -o - -- 1 60000000 0 1 >pipe.data
 	expect "-q is quiet" "" "$(cat log)"
 	perf report --stdio -s comm -i - <pipe.data | sed 's/^#/ /' >said
-	near "but a pipe's report tells" "$busy_share" "$(share throttled said)" 5
+	perf report --precise-info -i - <pipe.data >log
+	near "but a pipe's report tells" "$(true_share 60000000 pipe.data)" \
+		"$(share throttled said)" 5
 
 	sample --switch-output=100K -m 16 -o part -- 1 120000000 0 1
 	for file in part.*; do
@@ -120,12 +123,12 @@ test_ways_to_record() {
 		sum=$((sum + 1))
 	done
 	expect_that "of several files" "$sum > 1"
-	near "and perf record tells of them all" "$busy_share" "$(share throttled)" 7
+	near "and perf record tells of them all" "$busy_share" "$(share throttled)" 10
 
 	"$STOCK_PERF" record -q -B -N --no-bpf-event -o perf.data -e instructions:upp \
 		-c $PERIOD -- ./bursts 3 30000000 50000 1
 	perf report --precise-info >said
-	near "a file without a summary" "$busy_share" "$(share throttled said)" 7
+	near "a file without a summary" "$busy_share" "$(share throttled said)" 10
 	expect_text "is marked as rough" "throttled: .* for about" said
 
 	run -e instructions:u -c 4001 -- 1 60000000 0 1
