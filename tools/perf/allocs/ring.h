@@ -15,6 +15,7 @@
 #ifndef __PERF_ALLOCS_RING_H
 #define __PERF_ALLOCS_RING_H
 
+#include <linux/compiler.h>
 #include <pthread.h>
 #include <stdint.h>
 
@@ -133,8 +134,8 @@ enum { ALLOC_SLOT_EMPTY, ALLOC_SLOT_BUSY, ALLOC_SLOT_FULL };
  * @slots: the entries
  */
 struct alloc_lane {
-	unsigned long		head __attribute__((aligned(128)));
-	uint8_t			state[ALLOC_LANE_SLOTS] __attribute__((aligned(128)));
+	unsigned long		head __aligned(128);
+	uint8_t			state[ALLOC_LANE_SLOTS] __aligned(128);
 	struct alloc_entry	slots[ALLOC_LANE_SLOTS];
 };
 
@@ -164,7 +165,7 @@ struct alloc_ring {
 	int32_t			clock;
 	int32_t			no_inherit;
 	pthread_mutex_t		reader;
-	unsigned long		lost __attribute__((aligned(128)));
+	unsigned long		lost __aligned(128);
 	unsigned long		threads;
 	struct alloc_lane	lanes[ALLOC_LANES];
 };

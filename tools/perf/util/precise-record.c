@@ -14,7 +14,6 @@
 #include <api/fs/fs.h>
 #include <internal/xyarray.h>
 #include <perf/threadmap.h>
-#include "allocs/record.h"
 #include "data.h"
 #include "debug.h"
 #include "event.h"
@@ -26,6 +25,17 @@
 #include "precise-summary.h"
 #include "sample.h"
 #include "session.h"
+
+static precise_watch_fn watcher;
+
+/**
+ * precise_record__watch - show the kernel's records to another part of perf record
+ * @watch: is called for each but samples, from whichever thread reads its ring
+ */
+void precise_record__watch(precise_watch_fn watch)
+{
+	watcher = watch;
+}
 
 /**
  * precise_record__config - ask for the times that show multiplexing
@@ -174,8 +184,8 @@ static bool count_record(struct evlist *evlist, struct sample_run *run, union pe
 	u32 type = event->header.type;
 	struct evsel *evsel;
 
-	if (type != PERF_RECORD_SAMPLE)
-		alloc_record__watch(evlist, event);
+	if (watcher && type != PERF_RECORD_SAMPLE)
+		watcher(evlist, event);
 
 	if (type == PERF_RECORD_SAMPLE || type == PERF_RECORD_LOST_SAMPLES)
 		evsel = evlist__event2evsel(evlist, event);

@@ -11,10 +11,13 @@ struct evlist;
 struct evsel;
 struct mmap;
 struct perf_session;
+union perf_event;
 
 typedef int (*precise_push_fn)(struct mmap *map, void *to, void *buf, size_t size);
+typedef void (*precise_watch_fn)(struct evlist *evlist, union perf_event *event);
 
 void precise_record__config(struct evlist *evlist);
+void precise_record__watch(precise_watch_fn watch);
 int precise_record__start(struct evlist *evlist);
 int precise_record__push(struct evlist *evlist, struct mmap *map, void *to, precise_push_fn push);
 void precise_record__add_total(struct evsel *evsel, u64 lost, u16 misc);

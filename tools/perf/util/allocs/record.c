@@ -15,6 +15,7 @@
 #include "../debug.h"
 #include "../event.h"
 #include "../evlist.h"
+#include "../precise-record.h"
 #include "../record.h"
 #include "../target.h"
 #include "../thread_map.h"
@@ -53,7 +54,7 @@
  * @dark_until: by the library's clock; see take_gap()
  * @allocations: how many have been written
  * @lost: how many lost entries the files tell of
- * @err: of alloc_record__watch(), which cannot return one
+ * @err: of watch(), which cannot return one
  */
 static struct alloc_record {
 	bool			wanted;
@@ -143,29 +144,8 @@ bool alloc_record__is_on(void)
 	return allocs.program;
 }
 
-/* @write adds a record to the file. Return: 0 or a negative errno, as for all that follow. */
-int alloc_record__forked(struct evlist *evlist, const struct perf_tool *tool,
-			 perf_event__handler_t write)
-{
-	if (!allocs.reader.ring)
-		return 0;
-	alloc_preload__restore_env();
-
-	allocs.census = alloc_census__new(evlist->workload.pid, allocs.program, allocs.obstacle);
-	if (!allocs.census)
-		return -ENOMEM;
-	return alloc_writer__init(&allocs.writer, allocs.min_size, tool, write);
-}
-
-int alloc_record__poll_timeout(void)
-{
-	if (!allocs.reader.ring)
-		return -1;
-	return allocs.reader.busy ? BUSY_INTERVAL_MS : IDLE_INTERVAL_MS;
-}
-
-/* Call this for each record of the kernel's but samples, from whichever thread reads it. */
-void alloc_record__watch(struct evlist *evlist, union perf_event *event)
+/* Any thread may be in here, with a record of the kernel's. */
+static void watch(struct evlist *evlist, union perf_event *event)
 {
 	u32 type = event->header.type;
 	u64 time;
@@ -179,6 +159,28 @@ void alloc_record__watch(struct evlist *evlist, union perf_event *event)
 	if (alloc_census__add_event(allocs.census, event, time) ||
 	    (allocs.carry && alloc_carry__add_event(allocs.carry, event, time)))
 		__atomic_store_n(&allocs.err, -ENOMEM, __ATOMIC_RELAXED);
+}
+
+/* @write adds a record to the file. Return: 0 or a negative errno, as for all that follow. */
+int alloc_record__forked(struct evlist *evlist, const struct perf_tool *tool,
+			 perf_event__handler_t write)
+{
+	if (!allocs.reader.ring)
+		return 0;
+	alloc_preload__restore_env();
+
+	allocs.census = alloc_census__new(evlist->workload.pid, allocs.program, allocs.obstacle);
+	if (!allocs.census)
+		return -ENOMEM;
+	precise_record__watch(watch);
+	return alloc_writer__init(&allocs.writer, allocs.min_size, tool, write);
+}
+
+int alloc_record__poll_timeout(void)
+{
+	if (!allocs.reader.ring)
+		return -1;
+	return allocs.reader.busy ? BUSY_INTERVAL_MS : IDLE_INTERVAL_MS;
 }
 
 /* Their times are on the samples' clock. */
@@ -221,7 +223,7 @@ static size_t prepare_plain(struct alloc_entry *entries, size_t nr)
 	if (entries->time <= allocs.dark_until || alloc_census__wants_blocks(allocs.census))
 		return 0;
 
-	for (i = 0; i < nr; i++) {
+	for (i = 0; i < nr && i < ENTRIES_AT_A_TIME; i++) {
 		if (entries[i].kind != ALLOC_BLOCK && entries[i].kind != ALLOC_FREE)
 			break;
 		blocks += entries[i].kind == ALLOC_BLOCK;
@@ -267,7 +269,7 @@ static int drain(bool last, int (*read_samples)(void *arg), void *arg)
 				err = take_gap(stalled);
 				stalled = 0;
 			}
-			done = stalled ? 0 : prepare_plain(entry, min_t(size_t, nr, ENTRIES_AT_A_TIME));
+			done = stalled ? 0 : prepare_plain(entry, nr);
 			err = err ?: done ? write_entries(entry, done) : pass_on(entry);
 			done = done ?: 1;
 

@@ -20,7 +20,6 @@ int alloc_record__forked(struct evlist *evlist, const struct perf_tool *tool,
 bool alloc_record__is_on(void);
 int alloc_record__poll_timeout(void);
 int alloc_record__drain(int (*read_samples)(void *arg), void *arg);
-void alloc_record__watch(struct evlist *evlist, union perf_event *event);
 int alloc_record__end_file(void);
 int alloc_record__begin_file(struct machine *host);
 int alloc_record__finish(void);

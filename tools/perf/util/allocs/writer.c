@@ -133,7 +133,7 @@ static noinline int put(struct alloc_writer *writer, const struct alloc_entry *e
 }
 
 static int define(struct alloc_writer *writer, const struct alloc_entry *user,
-			   struct known_chain *chain)
+		  struct known_chain *chain)
 {
 	struct alloc_entry definition = *user;
 

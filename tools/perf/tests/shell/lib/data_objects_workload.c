@@ -82,7 +82,7 @@ SITE(left, xmalloc(old))
 SITE(right, xmalloc(old))
 
 #ifdef LIBRARY
-void *LIBRARY(void)
+void *LIBRARY(void *unused)
 {
 	void *block = malloc(SIZE);
 
@@ -306,17 +306,17 @@ static void *load_second(void *first)
 static void reload(const char *variant)
 {
 	void *library = dlopen("./first.so", RTLD_NOW), *old, *new;
-	void *(*make)(void) = dlsym(library, "of_first");
+	typeof(by_malloc) *make = dlsym(library, "of_first");
 	pthread_t thread;
 
-	old = make();
+	old = make(NULL);
 	if (strcmp(variant, "thread"))
 		library = load_second(library);
 	else if (!pthread_create(&thread, NULL, load_second, library))
 		pthread_join(thread, &library);
 
 	check(dlsym(library, "of_second") == make);
-	new = make();
+	new = make(NULL);
 	if (!strcmp(variant, "switch"))
 		switch_output(getppid());
 	touch(old);
