@@ -165,6 +165,8 @@ struct alloc_ring {
 	int32_t			clock;
 	int32_t			no_inherit;
 	pthread_mutex_t		reader;
+
+	/* These are written often, so they get a cache line of their own. */
 	unsigned long		lost __aligned(128);
 	unsigned long		threads;
 	struct alloc_lane	lanes[ALLOC_LANES];
