@@ -225,9 +225,6 @@ extern THREAD_LOCAL struct stack {
 	uintptr_t low, high;
 } own_stack;
 
-/* Whether the process has ever had a second thread. */
-extern bool threaded;
-
 void threads_start(char **argv);
 void publish_tls(void);
 

@@ -26,7 +26,6 @@ struct thread_start {
 };
 
 THREAD_LOCAL struct stack own_stack;
-bool threaded;
 
 /* Not on the heap: a thread that frees anything is given an arena of 64 MiB. */
 static struct thread_start starting[MAX_STARTING];
@@ -119,7 +118,6 @@ static int wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attr,
 	pthread_attr_t defaults;
 	int err;
 
-	__atomic_store_n(&threaded, true, __ATOMIC_RELAXED);
 	if (!start)
 		return NEXT(pthread_create)(thread, attr, fn, arg);
 

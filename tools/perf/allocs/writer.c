@@ -62,8 +62,7 @@ static void doze(void)
 	static const struct timespec moment = { .tv_nsec = 500000 };
 	int saved_errno, never = 0;
 
-	if (!__atomic_load_n(&threaded, __ATOMIC_RELAXED) ||
-	    __atomic_load_n(&confined, __ATOMIC_RELAXED))
+	if (*single_threaded || __atomic_load_n(&confined, __ATOMIC_RELAXED))
 		return;
 
 	saved_errno = *libc.errno_location();

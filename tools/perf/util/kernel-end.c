@@ -12,7 +12,6 @@
 
 struct landmarks {
 	u64	*end;
-	bool	found_end;
 	bool	trampoline;
 };
 
@@ -26,10 +25,8 @@ static int note_landmark(void *arg, const char *name, char type __maybe_unused, 
 
 	/* Only a kernel with CONFIG_KALLSYMS_ALL lists its data, which follows its code. */
 	last = !strcmp(name, "_edata");
-	if (last || (!seen->found_end && !strcmp(name, "_etext"))) {
+	if (last || !strcmp(name, "_etext"))
 		*seen->end = addr;
-		seen->found_end = true;
-	}
 	seen->trampoline |= !strcmp(name, "_entry_trampoline");
 	return last;
 }
