@@ -11,6 +11,7 @@ struct data_object;
 struct mem_access;
 struct perf_sample;
 struct recent_line;
+struct sample_key;
 struct sample_value;
 struct spread;
 
@@ -35,5 +36,8 @@ size_t spreads__fprintf_legend(const struct spreads *spreads, FILE *fp);
 
 int spread__format(struct spread *spread, char *bf, size_t size);
 int spread__format_notes(struct spread *spread, char *bf, size_t size);
+
+/* The first of the columns that follow var_daddr, and the one that follows alloc_site. */
+extern const struct sample_key object_spread_key, site_note_key;
 
 #endif /* __PERF_MEM_TIMER_SPREAD_H */
