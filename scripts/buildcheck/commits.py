@@ -24,6 +24,9 @@ SOURCE = HOME / "linux"
 KERNEL_USER = "kernel/events/core.c"
 PERF_USER = "tools/perf/util/evsel.c"
 
+# perf's maintainers build with warnings as errors, such as for a function that is not used yet.
+PERF_FLAGS = "-g0 -O0 -Werror"
+
 # Generic code comes a commit before the architecture that selects it.
 GENERIC = {"GENERIC_REGS_TABLE REGS_TABLE_KUNIT_TEST": "regs_table regs_table_kunit",
            "PERF_CAPTURE": "batch deliver event fdinfo frequency ledger lost template throttle "
@@ -53,13 +56,14 @@ def git(*arguments: str | Path) -> str:
                    *arguments], SOURCE)
 
 
-def start_from(base: Path) -> None:
+def start_from(linux: tree.Tree) -> None:
+    """git need only know the files that the series changes, and replaces each that it writes."""
     with step("Putting the base into git", cache.log("commits")) as job:
         shutil.rmtree(HOME, ignore_errors=True)
         HOME.mkdir()
-        job.run(["cp", "-a", "--reflink=auto", base, SOURCE])
+        job.run(["cp", "--archive", "--link", linux.base, SOURCE])
         git("init")
-        git("add", "--all", "--force")
+        git("add", "--force", *{name for patch in linux.patches() for name in patch.files})
         git("commit", "--quiet", "--no-verify", "--message=base")
 
 
@@ -99,10 +103,10 @@ def compile_perf(commit: Commit, names: list[str]) -> None:
     native = [name for name in names if not re.match(r"tools/perf/arch/(?!x86/)", name)]
     targets = builds.perf_objects_of(SOURCE, native) or builds.perf_objects_of(SOURCE, [PERF_USER])
     obj = builds.perf_make(SOURCE, [f"{{obj}}/{target}" for target in targets],
-                           f"  {len(targets)} files of perf", "-g0 -O0")
+                           f"  {len(targets)} files of perf", PERF_FLAGS)
     commit.note([obj / target for target in targets])
     if any(name.startswith("tools/perf/allocs/") for name in names):
-        builds.perf_make(SOURCE, ["{obj}/libperf-allocs.so"], "  libperf-allocs.so", "-g0 -O0")
+        builds.perf_make(SOURCE, ["{obj}/libperf-allocs.so"], "  libperf-allocs.so", PERF_FLAGS)
 
 
 def compile_commit(commit: Commit, depth: int) -> None:
@@ -139,7 +143,7 @@ def check() -> None:
     mails = export(linux, cache.WORK / "series")
     first = number("FROM", 1, 1, len(mails))
 
-    start_from(linux.base)
+    start_from(linux)
     commits, waiting = [], 0
     for index, (mail, patch) in enumerate(mails.items(), 1):
         git("am", mail)

@@ -43,6 +43,23 @@ def without_later_objects(name: str, text: str, later: set[str]) -> str:
     return "".join(map(shortened, lines(text)))
 
 
+def earlier_versions(patches: list[Patch], files: dict[str, str]) -> list[dict[str, str]]:
+    """The overlay's files as each commit must have them: without what later ones grow in them."""
+    versions = [files]
+    for index, patch in reversed(list(enumerate(patches))):
+        texts = dict(versions[0])
+        for name, _, script in (value.partition(" ") for value in patch.field("Grows")):
+            if name not in texts or not any(other.adds(name) for other in patches[:index]):
+                raise Failure(f"{patch.path.name} grows {name}, which no earlier patch adds.")
+            before = output(["sed", "-E", script], None, texts[name])
+            if before == texts[name]:
+                raise Failure(f"{name} no longer has what {patch.path.name} grows in it. "
+                              f"Correct or remove its line 'Grows: {name} {script}'.")
+            texts[name] = before
+        versions.insert(0, texts)
+    return versions[1:]
+
+
 def identity(repo: Path) -> tuple[str, str]:
     """The user's name and address as git knows them, or else those of the last commit."""
     def setting(key: str, placeholder: str) -> str:
@@ -102,19 +119,20 @@ def export(tree: Tree, into: Path, signoff: bool = False) -> dict[Path, Patch]:
         commit("base")
 
         absent, unbuilt = set(files), set(files)
-        for patch, changes in zip(patches, tree.replay(patches)):
+        for patch, changes, texts in zip(patches, tree.replay(patches),
+                                         earlier_versions(patches, files)):
             for change in changes:
                 write(repo / change.name, retire.strip(change.after))
             added = [name for name in files if owner[name] is patch]
-            for name in added:
-                write(repo / name, files[name])
+            for name in [*added, *(value.split()[0] for value in patch.field("Grows"))]:
+                write(repo / name, texts[name])
                 shutil.copymode(tree.overlay / name, repo / name)
             absent -= set(added)
             unbuilt -= {name for name in unbuilt - absent
                         if owner[name].field("Part-of") in ([], [patch.path.stem])}
             for name in set(files) - absent:
                 if Path(name).name in ("Build", "Makefile"):
-                    write(repo / name, without_later_objects(name, files[name], unbuilt))
+                    write(repo / name, without_later_objects(name, texts[name], unbuilt))
             if not changes and not added:
                 raise Failure(f"{patch.path.name} changes nothing and adds no file.")
             commit(patch.message)

@@ -6,6 +6,7 @@ fields, then a diff for `patch -p1`:
 
     Adds: PATH               overlay files that belong to this commit; a glob, or a directory/
     Part-of: NAME            they are built only from that later patch on, which hooks them in
+    Grows: PATH SCRIPT       an earlier commit's overlay file gains lines here; `sed -E` undoes that
     Retires: PATH NAME HASH  what the patch retires of one function, as last refreshed
 
 A cover letter has the same form, with one field and no diff:
@@ -22,7 +23,7 @@ from . import retire
 from .steps import Failure, output
 from .text import read, write
 
-FIELD = re.compile(r"^(Adds|Part-of|Retires|Depends): *(.*)\n", re.M)
+FIELD = re.compile(r"^(Adds|Part-of|Grows|Retires|Depends): *(.*)\n", re.M)
 
 
 @dataclass
@@ -46,7 +47,7 @@ class Patch:
 
     def set_retired(self, entries: list[str]) -> None:
         header = re.sub(r"^Retires:.*\n", "", self.header, flags=re.M).rstrip() + "\n"
-        if entries and not self.field("Adds"):
+        if entries and not FIELD.search(header):
             header += "\n"
         self.header = header + "".join(f"Retires: {entry}\n" for entry in entries)
 

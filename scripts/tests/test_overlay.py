@@ -169,6 +169,22 @@ class SmallOverlay(Scratch):
         self.assertNotIn("ours.o", first)
         self.assertIn("+obj-y += ours.o", second)
 
+    def test_a_file_grows_with_a_later_patch(self):
+        write(self.repo / "kernel/ours.c", "early();\nlate();\n")
+        for name, line in (("first", "Adds: kernel/"), ("second", "Grows: kernel/ours.c /late/d")):
+            path = self.repo / f"patches/{name}.patch"
+            write(path, f"Subject: {name}\n\n{line}\n\n" + series.Patch.load(path).diff)
+        self.enterContext(mock.patch("overlay.export.identity", lambda _: ("A Test", "a@b.org")))
+        first, second = map(read, export(self.tree, self.dir / "series"))
+        self.assertIn("+early();", first)
+        self.assertNotIn("late", first)
+        self.assertIn(" early();\n+late();", second)
+        self.assertNotIn("Grows", second)
+
+        write(self.repo / "kernel/ours.c", "early();\nrenamed();\n")
+        with self.assertRaisesRegex(Failure, "ours.c no longer has what second.patch grows"):
+            export(self.tree, self.dir / "series")
+
     def test_only_the_poster_signs_off(self):
         first = self.repo / "patches/first.patch"
         write(first, "Subject: First\n\nAdds: kernel/\n\n" + series.Patch.load(first).diff)
