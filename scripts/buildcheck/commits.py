@@ -87,9 +87,9 @@ def compile_kernel(commit: Commit, names: list[str]) -> None:
         variant = next((each for each in VARIANTS if each.tools.directory == directory), None)
         if directory == "arch/x86/":
             targets = targets or objects_for([KERNEL_USER])
-            obj = builds.kbuild(SOURCE, "x86_64", [builds.X86_CONFIG, builds.OUR_CONFIG], targets,
+            obj = builds.kbuild(SOURCE, "x86_64", [builds.X86_CONFIG], targets,
                                 ["ARCH=x86_64", *NOT_YET_SELECTED],
-                                f"  {len(targets)} files of the kernel")
+                                f"  {len(targets)} files of the kernel", [builds.OUR_CONFIG])
             if linked := [target for target in targets if Path(target).name not in unlinked(obj)]:
                 commit.note([obj / target for target in linked])
         elif variant:

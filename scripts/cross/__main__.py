@@ -28,8 +28,6 @@ def chosen_guests() -> list[Guest]:
 def prepare(chosen: list[Guest], *groups: str) -> tree.Tree:
     packages.install("base", "kernel", "guest", *groups,
                      *(f"guest-{guest.name}" for guest in chosen))
-    # Or ccache would preprocess every file that it has not seen, and then compile it as well.
-    os.environ["CCACHE_DEPEND"] = "1"
     return builds.assembled_linux()
 
 

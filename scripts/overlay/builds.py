@@ -45,6 +45,8 @@ def environment() -> dict[str, str]:
     return {
         "CCACHE_DIR": os.environ.get("CCACHE_DIR", str(cache.ROOT / "ccache")),
         "CCACHE_BASEDIR": str(cache.ROOT), "CCACHE_NOHASHDIR": "1",
+        # Or ccache would preprocess every file that it has not seen, and then compile it as well.
+        "CCACHE_DEPEND": "1",
         "KBUILD_BUILD_USER": "perf-precise", "KBUILD_BUILD_HOST": "pmuvm",
         # Our own make's variables (PATCH=, FILES=, ...) mean other things to these builds.
         "MAKEFLAGS": "", "MAKELEVEL": "0", "MFLAGS": "",
@@ -86,9 +88,14 @@ def check_options(config: Path, wanted: str) -> None:
 
 
 def kbuild(source: Path, name: str, fragments: Sequence[Path], targets: Sequence[str],
-           arguments: Sequence[str] = (), title: str = "Building the kernel") -> Path:
-    """Make `targets` with only the fragments' options on; return the object directory."""
-    wanted = "".join(read(fragment) for fragment in fragments)
+           arguments: Sequence[str] = (), title: str = "Building the kernel",
+           if_offered: Sequence[Path] = ()) -> Path:
+    """Make `targets` with only the fragments' options on; return the object directory.
+
+    Those in `if_offered` are turned on too, unless this kernel lacks them.
+    """
+    needed = "".join(map(read, fragments))
+    wanted = needed + "".join(map(read, if_offered))
     with building(source, name, title) as (job, obj):
         make = [*kernel_make(source, obj), *arguments]
         kconfigs = output(["find", source, "-name", "Kconfig*", "-newer", obj / ".config"]
@@ -98,7 +105,7 @@ def kbuild(source: Path, name: str, fragments: Sequence[Path], targets: Sequence
             (obj / ".config").unlink(missing_ok=True)
             write(request, wanted)
             job.run([*make, f"KCONFIG_ALLCONFIG={request}", "allnoconfig"], env=environment())
-        check_options(obj / ".config", wanted)
+        check_options(obj / ".config", needed)
         job.run([*make, *targets], env=environment())
     return obj
 
