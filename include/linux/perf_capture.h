@@ -161,8 +161,8 @@ struct perf_batch {
 	struct perf_capture	*stage, *end;
 	struct perf_capture	*first, *next;
 	struct perf_buffer	*rb;
-	int			largest, chunk, room;
-	bool			counts_samples;
+	unsigned int		size;
+	bool			several_rings, counts_samples;
 };
 
 /* What the driver must do with an event after a drain */
@@ -218,7 +218,8 @@ static inline void perf_batch_begin(struct perf_batch *batch, struct perf_captur
 	batch->first = stage;
 	batch->next = stage;
 	batch->rb = NULL;
-	batch->largest = 0;
+	batch->size = 0;
+	batch->several_rings = false;
 	batch->counts_samples = false;
 }
 
@@ -278,8 +279,6 @@ struct perf_lane {
 
 void __perf_batch_deliver(struct perf_batch *batch, const struct perf_lane *lane,
 			  unsigned int flags, const void *record);
-void __perf_batch_start_chunk(struct perf_batch *batch, struct perf_buffer *rb);
-void __perf_batch_make_room(struct perf_batch *batch);
 void __perf_batch_write(struct perf_batch *batch);
 
 static inline void __perf_batch_flush(struct perf_batch *batch)
@@ -324,13 +323,14 @@ static __always_inline void perf_batch_add(struct perf_batch *batch, const struc
 		}
 	}
 
-	if (unlikely(lane->rb != batch->rb))
-		__perf_batch_start_chunk(batch, lane->rb);
 	batch->next = ++capture;
-	batch->room -= lane->size;
+	batch->size += lane->size;
 
-	if (unlikely(batch->room < 0 || capture == batch->end))
-		__perf_batch_make_room(batch);
+	if (unlikely(capture == batch->end)) {
+		__perf_batch_write(batch);
+		batch->first = batch->stage;
+		batch->next = batch->stage;
+	}
 }
 
 /**

@@ -10,7 +10,7 @@
 #include "internal.h"
 
 /* Most of these can be set after the event is opened, so ask at each drain. */
-static bool only_writes_to_ring(struct perf_event *event)
+static inline bool only_writes_to_ring(struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 
@@ -106,11 +106,9 @@ const struct perf_lane *perf_batch_open(struct perf_batch *batch, struct perf_ev
 	if (!event->attr.watermark && event->attr.wakeup_events)
 		batch->counts_samples = true;
 
-	if (lane->size > batch->largest) {
-		/* Have the next capture start a chunk that allows for this size. */
-		batch->largest = lane->size;
-		batch->rb = NULL;
-	}
+	if (batch->rb && batch->rb != lane->rb)
+		batch->several_rings = true;
+	batch->rb = lane->rb;
 	return lane;
 }
 

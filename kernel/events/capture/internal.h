@@ -33,13 +33,22 @@ struct perf_filter {
 #define PERF_TEMPLATE_WORDS	112
 #define PERF_TEMPLATE_SPANS	12
 
+/* Words that are copied together, because they follow each other in the record too */
+struct perf_block {
+	u64	words[8];
+};
+
 /**
  * struct perf_template - where each word of an event's samples comes from; template.c
  * @key: of the struct perf_record_map that it was made for, or 0
  * @uses_hw: whether some register comes from perf_capture::hw
+ * @uses_record: whether some word comes from the capture's record
  * @spans: the lengths of the runs of words that come from the capture and from its
- *	record by turns, up to a 0
+ *	record by turns, until one of the capture's is 0
  * @from: for each word, its byte offset there
+ * @tail_size: the bytes that end the sample, after those: a number of struct perf_block.
+ *	The upper general registers and the XMM registers have one order in both.
+ * @tail_from: their offset in the record
  *
  * The samples' size and headers are in the lane, where perf_batch_add() needs
  * them. A size of 0 means that there is no template.
@@ -47,7 +56,9 @@ struct perf_filter {
 struct perf_template {
 	u64	key;
 	bool	uses_hw;
+	bool	uses_record;
 	u8	spans[PERF_TEMPLATE_SPANS + 1];
+	u16	tail_size, tail_from;
 	u16	from[PERF_TEMPLATE_WORDS];
 };
 
@@ -170,7 +181,10 @@ unsigned long perf_ledger_sum(struct perf_event *event, struct perf_ledger *sum)
 
 static inline void perf_ledger_deliver(struct perf_precise *precise, u16 misc)
 {
-	local64_inc(&precise->accounts.own.delivered[!!(misc & PERF_RECORD_MISC_EXACT_IP)]);
+	if (likely(misc & PERF_RECORD_MISC_EXACT_IP))
+		local64_inc(&precise->accounts.own.delivered[1]);
+	else
+		local64_inc(&precise->accounts.own.delivered[0]);
 }
 
 /*

@@ -101,6 +101,22 @@ static bool add_fields(struct builder *b, struct perf_event *event)
 	return !left;
 }
 
+static void split_off_tail(struct builder *b)
+{
+	struct perf_template *template = b->template;
+	const u16 *last = &template->from[b->words - 1];
+	int run = 1;
+
+	if (b->span % 2 == 0)
+		return;
+
+	while (run < template->spans[b->span] && last[-run] + run * sizeof(u64) == *last)
+		run++;
+	template->tail_size = round_down(run * sizeof(u64), sizeof(struct perf_block));
+	template->tail_from = *last + sizeof(u64) - template->tail_size;
+	template->spans[b->span] -= template->tail_size / sizeof(u64);
+}
+
 /* Leaves the lane's size 0 if the event's samples have to be written one by one. */
 void perf_template_init(struct perf_event *event, const struct perf_record_map *map)
 {
@@ -111,6 +127,9 @@ void perf_template_init(struct perf_event *event, const struct perf_record_map *
 	lane->size = 0;
 	if (is_write_backward(event) || !add_fields(&b, event))
 		return;
+
+	b.template->uses_record = b.span;
+	split_off_tail(&b);
 
 	lane->size = b.words * sizeof(u64);
 	for (unsigned int flags = 0; flags < ARRAY_SIZE(lane->headers); flags++) {

@@ -7,9 +7,10 @@
  * perf_capture_update_userpage - publish an event's count after its counter was rewritten
  * @event: any event
  *
- * A precise event's interrupt changes neither the counter's index nor the times
- * in the mmap page, from which a reader works out the present ones. Refreshing
- * them would cost as much as writing the sample.
+ * A drain or a new period changes neither the counter's index nor the times in
+ * the mmap page, from which a reader works out the present ones. Refreshing them
+ * would cost as much as writing a sample. Starting or removing an event does
+ * change them, and ends with perf_event_update_userpage().
  */
 void perf_capture_update_userpage(struct perf_event *event)
 {
@@ -23,7 +24,7 @@ void perf_capture_update_userpage(struct perf_event *event)
 		return;
 
 	page = rb->user_page;
-	if (!event->precise || !in_nmi() || !page->cap_user_time) {
+	if (!event->precise || !page->cap_user_time) {
 		perf_event_update_userpage(event);
 		return;
 	}

@@ -1,20 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The staged writer. Captures wait, in the order of their records, until they
- * fill a chunk; one reservation in the ring then takes them all, and each is
- * laid out in place from its event's template.
+ * fill the driver's array. One reservation in the ring then takes a chunk of
+ * them, usually all, and each is laid out in place from its event's template.
  *
  * In a struct perf_batch, the captures that wait lie from ->first to ->next,
- * in the driver's array from ->stage to ->end, and all go to the ring ->rb:
+ * in the driver's array from ->stage to ->end:
  *
  *	stage           first            next            end
  *	  |   written     |    waiting     |     free      |
  *
- * ->chunk is what one reservation in that ring may take, less the ->largest
- * sample of any event opened so far, and ->room is what the waiting captures
- * leave of it. So a capture can always be added first and weighed afterwards:
- * when ->room turns negative, the chunk still fits. ->counts_samples says that
- * some event's reader is woken after a number of samples.
+ * Their samples will take ->size bytes. Unless ->several_rings, all go to ->rb.
+ * ->counts_samples says that some event's reader is woken after a number of samples.
  *
  * The ring ends up with the very bytes that perf_output_sample() would have
  * put there. Runs in NMI: nothing here locks or allocates.
@@ -47,39 +44,48 @@ static __always_inline void gather(u64 *to, const void *base, const u16 *from, l
 	}
 }
 
-static __always_inline void lay_out(u64 *to, const struct perf_capture *capture,
+/* Write a sample from @to up to @end, which is its end or the start of its tail. */
+static __always_inline void lay_out(u64 *to, void *end, const struct perf_capture *capture,
 				    const struct perf_template *template)
 {
 	const u16 *from = template->from;
 	const u8 *span = template->spans;
+	const struct perf_block *tail;
 	unsigned long nr = span[0];
 
 	do {
 		gather(to, capture, from, nr);
-		if (!span[1])
+		if (!template->uses_record)
 			return;
 		to += nr;
 		from += nr;
 
 		nr = span[1];
 		gather(to, capture->record, from, nr);
-		if (likely(!span[2]))
-			return;
 		to += nr;
 		from += nr;
 
 		span += 2;
 		nr = span[0];
-	} while (true);
+	} while (nr);
+
+	tail = capture->record + template->tail_from;
+	for (struct perf_block *block = (void *)to; block != end; block++)
+		*block = *tail++;
 }
 
 static noinline void write_across_pages(struct perf_output_handle *handle,
 					const struct perf_capture *capture)
 {
+	const struct perf_template *template = &perf_lane_owner(capture->lane)->template;
 	u64 words[PERF_TEMPLATE_WORDS] __uninitialized;
+	unsigned int size = capture->header.size - template->tail_size;
 
-	lay_out(words, capture, &perf_lane_owner(capture->lane)->template);
-	perf_output_copy(handle, words, capture->header.size);
+	lay_out(words, (void *)words + size, capture, template);
+	perf_output_copy(handle, words, size);
+	if (template->tail_size)
+		perf_output_copy(handle, capture->record + template->tail_from,
+				 template->tail_size);
 }
 
 /* Write the captures from @first to @end, @size bytes in all, or else none. */
@@ -108,7 +114,7 @@ static bool write_chunk(struct perf_batch *batch, struct perf_capture *first,
 		void *next = to + capture->header.size;
 
 		if (likely(next < page_end)) {
-			lay_out(to, capture, &precise->template);
+			lay_out(to, next, capture, &precise->template);
 			to = next;
 		} else {
 			handle.addr = to;
@@ -130,17 +136,17 @@ static bool write_chunk(struct perf_batch *batch, struct perf_capture *first,
 	return true;
 }
 
-/* Write the staged captures, of which there is at least one. */
-void __perf_batch_write(struct perf_batch *batch)
+static void write_one(struct perf_batch *batch, struct perf_capture *capture)
 {
-	struct perf_capture *capture = batch->first, *end = batch->next;
-	unsigned int size = batch->chunk - batch->room;
+	if (!write_chunk(batch, capture, capture + 1, capture->header.size))
+		perf_capture_lose(capture->lane->event, PERF_LOST_RING_FULL);
+}
 
-	batch->first = end;
-	batch->room = batch->chunk;
-
+static void write_or_lose(struct perf_batch *batch, struct perf_capture *capture,
+			  struct perf_capture *end, unsigned int size)
+{
 	/* A reservation that fails counts as one loss, however many samples it was for. */
-	if (capture + 1 == end || perf_output_fits(capture->lane->rb, capture->lane->event, size)) {
+	if (perf_output_fits(capture->lane->rb, capture->lane->event, size)) {
 		if (write_chunk(batch, capture, end, size))
 			return;
 		/* The ring has counted one loss, so let that be this sample. */
@@ -148,26 +154,43 @@ void __perf_batch_write(struct perf_batch *batch)
 	}
 
 	/* Fill what room there is, and have the ring count each of the rest. */
-	for (; capture != end; capture++) {
-		if (!write_chunk(batch, capture, capture + 1, capture->header.size))
-			perf_capture_lose(capture->lane->event, PERF_LOST_RING_FULL);
+	for (; capture != end; capture++)
+		write_one(batch, capture);
+}
+
+/* A chunk ends where the ring changes, or before it is more than one reservation may take. */
+static noinline void write_chunks(struct perf_batch *batch, struct perf_capture *capture,
+				  struct perf_capture *end, unsigned int all)
+{
+	if (!batch->several_rings && all <= perf_output_max_size(batch->rb)) {
+		write_or_lose(batch, capture, end, all);
+		return;
+	}
+
+	while (capture != end) {
+		struct perf_capture *first = capture;
+		struct perf_buffer *rb = first->lane->rb;
+		unsigned int most = perf_output_max_size(rb), size = 0;
+
+		do {
+			size += capture++->header.size;
+		} while (capture != end && capture->lane->rb == rb &&
+			 size + capture->header.size <= most);
+		write_or_lose(batch, first, capture, size);
 	}
 }
 
-/* The capture that is being added goes to another ring than the last, or is the first. */
-void __perf_batch_start_chunk(struct perf_batch *batch, struct perf_buffer *rb)
+/* Write the staged captures, of which there is at least one. */
+void __perf_batch_write(struct perf_batch *batch)
 {
-	__perf_batch_flush(batch);
+	struct perf_capture *first = batch->first, *end = batch->next;
+	unsigned int size = batch->size;
 
-	batch->chunk = (int)perf_output_max_size(rb) - batch->largest;
-	batch->room = batch->chunk;
-	batch->rb = rb;
-}
+	batch->first = end;
+	batch->size = 0;
 
-/* The capture that has been added has filled the chunk, or the driver's array. */
-void __perf_batch_make_room(struct perf_batch *batch)
-{
-	__perf_batch_write(batch);
-	batch->first = batch->stage;
-	batch->next = batch->stage;
+	if (first + 1 == end)
+		write_one(batch, first);
+	else
+		write_chunks(batch, first, end, size);
 }

@@ -95,6 +95,9 @@ static struct perf_event *random_event(struct kunit *test, struct round *round)
 	event->attr.exact_only = !below(round, 4);
 	if (below(round, 2))
 		event->attr.sample_regs_intr |= any(round) & PERF_REG_EXTENDED_MASK;
+	/* An unbroken run of them gives the template a tail. */
+	if (!below(round, 3))
+		event->attr.sample_regs_intr |= PERF_REG_EXTENDED_MASK << below(round, 32);
 	kfree(event->regs_plans);
 	event->regs_plans = NULL;
 	event->clock = stopped_clock;

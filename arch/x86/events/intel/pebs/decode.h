@@ -74,68 +74,71 @@ static inline u16 pebs_retire_latency(const struct pebs_format *format, const u6
 	return basic->valid ? basic->retire : 0;
 }
 
-static __always_inline u64 pebs_weight(const struct pebs_format *format, struct perf_event *event,
-				       const u64 *record)
+static __always_inline u64 pebs_weight(const struct pebs_format *format,
+				       const struct pebs_slot *slot, const u64 *record, u64 latency)
 {
-	u64 latency = format->source ? record[format->source + 1] : 0;
-	union perf_sample_weight weight = {};
+	union perf_sample_weight weight;
 
-	if (!format->adaptive) {
-		if (event->hw.flags & PERF_X86_EVENT_PEBS_LDLAT)
-			return latency;
-		return format->tsx ? intel_get_tsx_weight(record[format->tsx]) : 0;
-	}
+	/* A record has the instruction's latency below the cache's, and a weight has it above. */
+	if (format->split_latency)
+		latency = ror64(latency, 32);
+	weight.full = latency & slot->latency_mask;
 
-	if (format->split_latency) {
-		const struct pebs_meminfo split = { .mem_latency = latency };
-
-		weight.var2_w = split.instr_latency;
-		latency = split.cache_latency;
-	}
-	if (!latency && format->tsx)
-		latency = intel_get_tsx_weight(record[format->tsx]);
-	if (event->attr.sample_type & PERF_SAMPLE_WEIGHT)
-		return latency;
-
-	weight.var1_dw = latency;
-	if (format->retire_latency)
+	if (!(u32)weight.full && slot->tsx && unlikely(record[slot->tsx]))
+		weight.full |= intel_get_tsx_weight(record[slot->tsx]);
+	if (slot->want & PEBS_WANT_RETIRE)
 		weight.var3_w = pebs_retire_latency(format, record);
 	return weight.full;
 }
 
+/* Whoever asks for one of these fields mostly asks for all, so all are filled in. */
 static __always_inline unsigned int pebs_decode_mem(const struct pebs_format *format,
 						    struct pebs_slot *slot,
 						    struct perf_capture *capture,
 						    const u64 *record)
 {
-	struct perf_event *event = slot->lane->event;
+	u64 source = record[format->source], latency = record[format->source + 1];
+
+	capture->data.weight.full = pebs_weight(format, slot, record, latency);
+	if (unlikely(source != slot->source)) {
+		slot->source = source;
+		slot->data_src = get_data_src(slot->lane->event, source);
+	}
+	capture->data.data_src.val = slot->data_src;
+
+	return x86_capture_addr(capture, record[format->addr]);
+}
+
+/* What few events ask for, or few machines need. Return the capture's flags. */
+static noinline unsigned int pebs_decode_rare(const struct pebs_format *format,
+					      const struct pebs_slot *slot,
+					      struct perf_capture *capture, const u64 *record,
+					      unsigned int flags)
+{
 	struct perf_sample_data *data = &capture->data;
-	u64 type = event->attr.sample_type;
-	u64 addr = 0, source = 0;
 
-	if (likely(format->addr)) {
-		addr = record[format->addr];
-		source = record[format->source];
+	if (slot->want & PEBS_WANT_NEXT_IP) {
+		/* The mode goes with the ip, which this may change. */
+		flags &= ~(PERF_CAPTURE_KERNEL | PERF_CAPTURE_USER);
+		flags |= pebs_rewind_ip(slot->lane, capture);
+		flags |= x86_capture_mode(data->ip);
 	}
-
-	if (type & PERF_SAMPLE_DATA_SRC) {
-		if (source != slot->source || !slot->data_src) {
-			slot->source = source;
-			/* A source of 0 has a meaning, so it cannot stand for an absent one. */
-			slot->data_src = format->addr ? get_data_src(event, source) : PERF_MEM_NA;
-		}
-		data->data_src.val = slot->data_src;
+	if (slot->want & PEBS_WANT_NO_MEM) {
+		data->addr = 0;
+		data->data_src.val = PERF_MEM_NA;
+		data->weight.full = 0;
+		if (slot->want & PEBS_WANT_RETIRE)
+			data->weight.var3_w = pebs_retire_latency(format, record);
 	}
-	if (type & PERF_SAMPLE_WEIGHT_TYPE)
-		data->weight.full = pebs_weight(format, event, record);
-	if (unlikely(type & PERF_SAMPLE_TRANSACTION)) {
+	if (slot->want & PEBS_WANT_TXN) {
 		u64 ax = format->has_gprs ? record[format->gprs + PEBS_AX] : 0;
 
 		data->txn = format->tsx ? intel_get_tsx_transaction(record[format->tsx], ax) : 0;
 	}
-
-	return x86_capture_addr(capture, addr);
+	return flags;
 }
+
+#define PEBS_WANT_RARE	(PEBS_WANT_NEXT_IP | PEBS_WANT_NO_MEM | PEBS_WANT_TXN)
 
 static inline void pebs_decode_branches(const struct pebs_format *format, struct perf_event *event,
 					struct perf_capture *capture, const u64 *record)
@@ -156,6 +159,34 @@ static inline bool pebs_reports_next_ip(const struct pebs_format *format, struct
 	return event->attr.precise_ip == 1 && format->has_gprs;
 }
 
+static inline void pebs_plan_mem(const struct pebs_format *format, struct pebs_slot *slot)
+{
+	const union perf_sample_weight split = { .var1_dw = U16_MAX, .var2_w = U16_MAX };
+	struct perf_event *event = slot->lane->event;
+	bool one_number = event->attr.sample_type & PERF_SAMPLE_WEIGHT;
+	bool loads = event->hw.flags & PERF_X86_EVENT_PEBS_LDLAT;
+
+	/* No record has this source, whose reserved bits are all set. */
+	slot->source = U64_MAX;
+	slot->data_src = PERF_MEM_NA;
+
+	/* In the fixed formats, the latency field means something only for load latency. */
+	slot->tsx = format->adaptive || !loads ? format->tsx : 0;
+	if (!format->adaptive)
+		slot->latency_mask = loads ? U64_MAX : 0;
+	else if (format->split_latency)
+		slot->latency_mask = one_number ? U16_MAX : split.full;
+	else
+		slot->latency_mask = one_number ? U64_MAX : U32_MAX;
+
+	if (format->retire_latency && !one_number)
+		slot->want |= PEBS_WANT_RETIRE;
+	if (event->attr.sample_type & PERF_SAMPLE_TRANSACTION)
+		slot->want |= PEBS_WANT_TXN;
+	if (!format->addr)
+		slot->want ^= PEBS_WANT_MEM | PEBS_WANT_NO_MEM;
+}
+
 /* Work out once what pebs_deliver() must do for each record of a slot whose lane is open. */
 static inline void pebs_plan_decoding(const struct pebs_format *format, struct pebs_slot *slot)
 {
@@ -163,8 +194,9 @@ static inline void pebs_plan_decoding(const struct pebs_format *format, struct p
 
 	slot->want = perf_capture_source(event)->driver;
 	slot->ip = format->eventing_ip;
-	slot->data_src = 0;
 
+	if (slot->want & PEBS_WANT_MEM)
+		pebs_plan_mem(format, slot);
 	if (!format->eventing_ip || pebs_reports_next_ip(format, event)) {
 		slot->want |= PEBS_WANT_NEXT_IP;
 		slot->ip = format->gprs + PEBS_NEXT_IP;
@@ -210,8 +242,8 @@ static __always_inline void pebs_deliver(struct pebs_drain *drain, struct pebs_s
 	const struct perf_lane *lane = slot->lane;
 	unsigned int flags;
 
-	if (likely(drain->has_time))
-		capture->data.time = pebs_time(&drain->clock, record[format->tsc]);
+	/* Without drain->has_time this is nonsense, and the core puts its own in its place. */
+	capture->data.time = pebs_time(&drain->clock, record[format->tsc]);
 	capture->data.period = slot->period;
 	slot->period = slot->reload;
 	capture->data.ip = (unsigned long)record[slot->ip];
@@ -219,18 +251,14 @@ static __always_inline void pebs_deliver(struct pebs_drain *drain, struct pebs_s
 
 	/* The tests are nested so that the commonest events pass the fewest. */
 	if (slot->want) {
+		if (slot->want & PEBS_WANT_MEM)
+			flags |= pebs_decode_mem(format, slot, capture, record);
 		if (slot->want & PEBS_WANT_REGS_MODE &&
 		    kernel_ip(record[format->gprs + PEBS_NEXT_IP]))
 			flags |= PERF_CAPTURE_KERNEL_REGS;
-		if (slot->want & ~PEBS_WANT_REGS_MODE) {
-			if (unlikely(slot->want & PEBS_WANT_NEXT_IP)) {
-				/* The mode goes with the ip, which this may change. */
-				flags &= PERF_CAPTURE_KERNEL_REGS;
-				flags |= pebs_rewind_ip(lane, capture);
-				flags |= x86_capture_mode(capture->data.ip);
-			}
-			if (slot->want & PEBS_WANT_MEM)
-				flags |= pebs_decode_mem(format, slot, capture, record);
+		if (slot->want & (PEBS_WANT_RARE | PEBS_WANT_HW_REGS)) {
+			if (unlikely(slot->want & PEBS_WANT_RARE))
+				flags = pebs_decode_rare(format, slot, capture, record, flags);
 			if (slot->want & PEBS_WANT_HW_REGS && likely(format->has_gprs))
 				x86_capture_ip_regs(capture, lane);
 			else if (slot->want & PEBS_WANT_HW_REGS)

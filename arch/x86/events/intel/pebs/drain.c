@@ -121,10 +121,11 @@ static noinline void drain_record(struct pebs_drain *drain, const u64 *record)
 static void drain_by_status(struct pebs_drain *drain, const u64 *record, const u64 *end)
 {
 	const struct pebs_format *format = &drain->format;
+	const unsigned long words = format->words;
 	struct pebs_slot *slot = NULL;
 	u64 last = U64_MAX;
 
-	for (; record < end; record += format->words) {
+	for (; record < end; record += words) {
 		u64 named = record[format->status] & drain->enabled;
 
 		if (named != last) {

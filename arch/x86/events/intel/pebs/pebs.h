@@ -107,8 +107,11 @@ enum {
 /* What must be decoded for each of an event's captures, beyond its ip and time */
 #define PEBS_WANT_REGS_MODE	BIT(0)	/* whether the record's registers are the kernel's */
 #define PEBS_WANT_NEXT_IP	BIT(1)	/* the ip is not the eventing one */
-#define PEBS_WANT_MEM		BIT(2)
+#define PEBS_WANT_MEM		BIT(2)	/* the data address, its source and the weight */
 #define PEBS_WANT_HW_REGS	BIT(3)	/* some registers are not in the record */
+#define PEBS_WANT_RETIRE	BIT(4)	/* the weight has the retirement latency too */
+#define PEBS_WANT_NO_MEM	BIT(5)	/* in place of PEBS_WANT_MEM, for records without */
+#define PEBS_WANT_TXN		BIT(6)
 
 /* One more than any counter's index */
 #define PEBS_MAX_COUNTERS	(INTEL_PMC_IDX_FIXED + MAX_FIXED_PEBS_EVENTS)
@@ -120,9 +123,11 @@ enum {
  * @period: the period that ended with its next record
  * @reload: the period that the hardware reloads, or @period if it does not
  * @source: the last data source that was decoded, which the next record often repeats
- * @data_src: what it decoded to, or 0
+ * @data_src: what it decoded to
+ * @latency_mask: the bits of the weight that the record's latency field gives
  * @records: how many have named it so far
  * @ip: the word of a record from which the sample's ip comes
+ * @tsx: the word that gives the weight where there is no latency, or 0
  * @want: PEBS_WANT_*
  * @mid_period: the period is too long for the counter, and this drain's records
  *	end only a piece of it. They are counted, but no sample is due.
@@ -134,12 +139,13 @@ struct pebs_slot {
 	u64			period;
 	u64			reload;
 	u64			source, data_src;
+	u64			latency_mask;
 	unsigned int		records;
-	u8			ip;
+	u8			ip, tsx;
 	u8			want;
 	bool			mid_period;
 	unsigned int		counted;
-} __aligned(64);
+};
 
 /* Enough to make a reservation's cost small; more would only take cache. */
 #define PEBS_STAGE_CAPTURES	48
@@ -226,8 +232,7 @@ struct pebs_counter_ops {
 
 /**
  * struct pebs_drain - one pass over a buffer of records
- * @slots: by counter; valid for those in @opened. They come first, where a slot's
- *	address takes the fewest instructions.
+ * @slots: by counter; valid for those in @opened
  * @format: of every record in the buffer
  * @claim: the records
  * @enabled: the counters that can have written them
