@@ -93,7 +93,7 @@ def compile_kernel(commit: Commit, names: list[str]) -> None:
             if linked := [target for target in targets if Path(target).name not in unlinked(obj)]:
                 commit.note([obj / target for target in linked])
         elif variant:
-            make_for(variant, SOURCE, targets, f"  {len(targets)} files")
+            make_for(variant, SOURCE, targets, f"  {len(targets)} files", whole_series=False)
         else:
             say(f"    There is no compiler for {directory}")
 

@@ -50,8 +50,8 @@ def perf_symbols(variant: Variant, objects: list[Path]) -> list[str]:
 
 
 def make_for(variant: Variant, source: Path, targets: list[str], verb: str,
-             extra_warnings: bool = True) -> Path:
-    """Return the object directory."""
+             extra_warnings: bool = True, whole_series: bool = True) -> Path:
+    """Return the object directory. Without the whole series, our options may not exist yet."""
     name = f"compile-{variant.name}"
     fragment = builds.objects(source, name) / "variant.config"
     options = f"{variant.options} {WITH_PERF if variant.perf else ''}".split()
@@ -59,8 +59,9 @@ def make_for(variant: Variant, source: Path, targets: list[str], verb: str,
     flags = [] if variant.tools.prefix is None else [f"KCFLAGS={QUICK_FLAGS}"]
     if extra_warnings:
         flags.append("W=1")
-    return builds.kbuild(source, name, [fragment], targets,
-                         [*variant.tools.arguments(), *flags], f"{verb} for {variant.name}")
+    return builds.kbuild(source, name, [fragment] * whole_series, targets,
+                         [*variant.tools.arguments(), *flags], f"{verb} for {variant.name}",
+                         [fragment] * (not whole_series))
 
 
 def compile_variant(variant: Variant, linux: tree.Tree) -> int:
