@@ -260,7 +260,8 @@ def selftests_of(source: Path, key: str, into: Path) -> None:
     obj = objects(source, "headers")
     into.mkdir(exist_ok=True)
 
-    with step("Building the selftests", cache.log("selftests")) as job:
+    with (cache.locked(f"obj-{cache.digest(str(obj))}"),
+          step("Building the selftests", cache.log("selftests")) as job):
         if not (obj / key).exists():
             job.run(["make", "-C", source, f"O={obj}", JOBS, "ARCH=x86_64", "headers"],
                     env=environment())
