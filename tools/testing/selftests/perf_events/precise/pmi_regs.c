@@ -206,15 +206,24 @@ TEST_F(both_sets, are_the_skid_apart)
 
 TEST_F(both_sets, user_set_is_the_captured_one)
 {
+	size_t checked = 0;
+
 	self->attr.sample_type |= PERF_SAMPLE_REGS_USER;
 	self->attr.sample_regs_user = REGS_ALL;
 	record(_metadata, self, false);
 
 	for_each_sample(s, &self->rec) {
+		/* IBS has only the interrupt's, which after a tick in the skid are the kernel's. */
+		if (machine.ibs && !s->pmi.abi) {
+			ASSERT_EQ(PERF_SAMPLE_REGS_ABI_NONE, s->intr.abi);
+			continue;
+		}
 		ASSERT_EQ(s->intr.abi, s->user.abi);
 		for_each_reg(id, s->intr.values ? REGS_ALL : 0)
 			ASSERT_EQ(sample_reg(&s->intr, id), sample_reg(&s->user, id));
+		checked++;
 	}
+	EXPECT_GE(checked, RECORDS * 3 / 4);
 }
 
 /* The stack is copied at the interrupt, and unwinds only from that instant's registers. */
