@@ -33,11 +33,6 @@ struct perf_filter {
 #define PERF_TEMPLATE_WORDS	112
 #define PERF_TEMPLATE_SPANS	12
 
-/* Words that are copied together, because they follow each other in the record too */
-struct perf_block {
-	u64	words[8];
-};
-
 /**
  * struct perf_template - where each word of an event's samples comes from; template.c
  * @key: of the struct perf_record_map that it was made for, or 0
@@ -46,8 +41,8 @@ struct perf_block {
  * @spans: the lengths of the runs of words that come from the capture and from its
  *	record by turns, until one of the capture's is 0
  * @from: for each word, its byte offset there
- * @tail_size: the bytes that end the sample, after those: a number of struct perf_block.
- *	The upper general registers and the XMM registers have one order in both.
+ * @tail_size: the bytes that end the sample, after those, and that stand in the record
+ *	just so. The XMM registers do.
  * @tail_from: their offset in the record
  *
  * The samples' size and headers are in the lane, where perf_batch_add() needs

@@ -101,6 +101,9 @@ static bool add_fields(struct builder *b, struct perf_event *event)
 	return !left;
 }
 
+/* On Ice Lake, a string copy of 8 words is no faster than the writer's own loop. */
+#define LEAST_TAIL_WORDS	16
+
 static void split_off_tail(struct builder *b)
 {
 	struct perf_template *template = b->template;
@@ -112,9 +115,12 @@ static void split_off_tail(struct builder *b)
 
 	while (run < template->spans[b->span] && last[-run] + run * sizeof(u64) == *last)
 		run++;
-	template->tail_size = round_down(run * sizeof(u64), sizeof(struct perf_block));
+	if (run < LEAST_TAIL_WORDS)
+		return;
+
+	template->tail_size = run * sizeof(u64);
 	template->tail_from = *last + sizeof(u64) - template->tail_size;
-	template->spans[b->span] -= template->tail_size / sizeof(u64);
+	template->spans[b->span] -= run;
 }
 
 /* Leaves the lane's size 0 if the event's samples have to be written one by one. */
