@@ -9,8 +9,8 @@
  *
  * A drain or a new period changes neither the counter's index nor the times in
  * the mmap page, from which a reader works out the present ones. Refreshing them
- * would cost as much as writing a sample. Starting or removing an event does
- * change them, and ends with perf_event_update_userpage().
+ * would cost as much as writing a sample. Starting, moving or removing an event
+ * does change them, and ends with perf_event_update_userpage().
  */
 void perf_capture_update_userpage(struct perf_event *event)
 {

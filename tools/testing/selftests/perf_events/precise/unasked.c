@@ -5,11 +5,15 @@
 // pmuvm: --cpu icelake
 // pmuvm: --cpu zen4
 // pmuvm: --cpu pantherlake --smp 4 --truth
+#include <x86intrin.h>
+
 #include "lib/filter.h"
 #include "precise.h"
 
 #define FREQUENCY	4000
 #define SWITCHES	200
+#define BRANCHES	0x00c4
+#define SLOW_RATE	1000
 #define WRITE_MSR	TRACING "events/msr/write_msr/id"
 
 static struct perf_event_attr frequency_attr(void)
@@ -48,6 +52,64 @@ TEST(frequency_mode_has_rdpmc_and_prompt_samples)
 
 	ASSERT_OK(event_ledger(&event, &ledger));
 	EXPECT_STREQ("frequency", ledger.blockers);
+}
+
+static __s64 count_in_page(const volatile struct perf_event_mmap_page *page)
+{
+	int unused = 64 - page->pmc_width;
+	__u32 lock, index;
+	__s64 count;
+
+	do {
+		lock = page->lock;
+		index = page->index;
+		count = page->offset;
+		if (index)
+			count += (__s64)(__rdpmc(index - 1) << unused) >> unused;
+	} while (lock != page->lock);
+
+	return count;
+}
+
+/* A stopped event is not started on its new counter, and it is the start that names that one. */
+TEST(a_throttled_event_that_is_moved_does_not_point_to_its_old_counter)
+{
+	struct perf_event_attr plain = raw_attr(BRANCHES, 0), precise = raw_attr(BRANCHES, 200);
+	struct limits limits = limits_get();
+	struct event first, moved, last;
+
+	if (machine.ibs)
+		SKIP(return, "needs PEBS");
+
+	ASSERT_OK(limit_sample_rate(SLOW_RATE));
+	ASSERT_OK(event_open(&last, &plain, 0, -1, NULL));
+	plain.pinned = 1;
+	ASSERT_OK(event_open(&first, &plain, 0, -1, NULL));
+	precise.pinned = 1;
+	precise.precise_ip = 2;
+	precise.wakeup_events = 1;
+	ASSERT_OK(event_open_self(&moved, &precise, RING_PAGES));
+
+	/* Several times, since a tick may end the throttle. */
+	for (int i = 0; i < 4; i++) {
+		__s64 before, seen;
+
+		ASSERT_OK(event_enable(&first));
+		ASSERT_OK(event_enable(&moved));
+		planted_loop(20000, TAG);
+		before = event_count(&moved);
+
+		/* Counters are dealt out anew for a newcomer, and the first is free by then. */
+		ASSERT_OK(event_disable(&first));
+		ASSERT_OK(event_enable(&last));
+		seen = count_in_page(moved.page);
+		ASSERT_GE(seen, before);
+		ASSERT_LE(seen, event_count(&moved));
+
+		ASSERT_OK(event_disable(&last));
+		ASSERT_OK(event_disable(&moved));
+	}
+	ASSERT_OK(limits_set(&limits));
 }
 
 FIXTURE(bpf) {};
