@@ -125,8 +125,7 @@ def perf(names: list[str]) -> str:
     packages.install("base", "perf")
     for target in targets:
         (builds.objects(linux, "perf") / target).unlink(missing_ok=True)
-    builds.perf_make(linux, [f"{{obj}}/{target}" for target in targets],
-                     "Compiling our part of perf", builds.perf_flags())
+    builds.compile_perf(linux, targets, "Compiling our part of perf", builds.perf_flags())
     return warnings_in(cache.log("perf"), our_files())
 
 

@@ -102,8 +102,7 @@ def compile_perf(commit: Commit, names: list[str]) -> None:
     # Another architecture's part of perf needs its C library; `make cross` builds those.
     native = [name for name in names if not re.match(r"tools/perf/arch/(?!x86/)", name)]
     targets = builds.perf_objects_of(SOURCE, native) or builds.perf_objects_of(SOURCE, [PERF_USER])
-    obj = builds.perf_make(SOURCE, [f"{{obj}}/{target}" for target in targets],
-                           f"  {len(targets)} files of perf", PERF_FLAGS)
+    obj = builds.compile_perf(SOURCE, targets, f"  {len(targets)} files of perf", PERF_FLAGS)
     commit.note([obj / target for target in targets])
     if any(name.startswith("tools/perf/allocs/") for name in names):
         builds.perf_make(SOURCE, ["{obj}/libperf-allocs.so"], "  libperf-allocs.so", PERF_FLAGS)

@@ -162,6 +162,13 @@ def perf_make(source: Path, targets: Sequence[str], title: str, flags: str,
     return obj
 
 
+def compile_perf(source: Path, names: Sequence[str], title: str, flags: str) -> Path:
+    """Make only these objects. perf's rule for one forgets that it may need libsymbol's headers."""
+    if not (objects(source, "perf") / "libsymbol/include").exists():
+        perf_make(source, ["{obj}/libsymbol/libsymbol.a"], "Preparing perf's build", flags)
+    return perf_make(source, [f"{{obj}}/{name}" for name in names], title, flags)
+
+
 def perf_objects_of(source: Path, names: list[str]) -> list[str]:
     """The objects, from tools/perf, of those sources that perf's build compiles one by one."""
     return [f"{name.removeprefix('tools/perf/')[:-2]}.o" for name in names
@@ -244,7 +251,7 @@ def sanitized_perf() -> None:
 
 def perf_object(name: str) -> None:
     packages.install("base", "perf")
-    perf_make(assembled_linux().path, [f"{{obj}}/{name}"], f"Compiling {name}", perf_flags())
+    compile_perf(assembled_linux().path, [name], f"Compiling {name}", perf_flags())
     sys.stderr.write(read(cache.log("perf")).partition("  CC ")[2])
 
 
