@@ -64,12 +64,13 @@ def objects(source: Path, name: str) -> Path:
 
 
 @contextmanager
-def building(source: Path, name: str, title: str) -> Iterator[tuple[Step, Path]]:
+def building(source: Path, name: str, title: str,
+             log: Path | None = None) -> Iterator[tuple[Step, Path]]:
     """A step that has the object directory of this name to itself."""
     obj = objects(source, name)
     home = source.parent
-    log = cache.log(name if home == cache.WORK else
-                    f"{home.name if home.parent == cache.WORK else 'stock'}-{name}")
+    log = log or cache.log(name if home == cache.WORK else
+                           f"{home.name if home.parent == cache.WORK else 'stock'}-{name}")
     with cache.locked(f"obj-{cache.digest(str(obj))}"), step(title, log) as job:
         yield job, obj
 
@@ -264,11 +265,10 @@ def stock() -> None:
 def selftests_of(source: Path, key: str, into: Path) -> None:
     """The kernel's headers are exported again when `key` changes."""
     packages.install("base", "kernel")
-    obj = objects(source, "headers")
     into.mkdir(exist_ok=True)
 
-    with (cache.locked(f"obj-{cache.digest(str(obj))}"),
-          step("Building the selftests", cache.log("selftests")) as job):
+    with building(source, "headers", "Building the selftests",
+                  cache.log("selftests")) as (job, obj):
         if not (obj / key).exists():
             job.run(["make", "-C", source, f"O={obj}", JOBS, "ARCH=x86_64", "headers"],
                     env=environment())
