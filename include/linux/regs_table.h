@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * One table of registers per architecture, shared by probe events and perf.
- *
- * See Documentation/tools/perf-precise/adding-a-register.rst.
  */
 #ifndef _LINUX_REGS_TABLE_H
 #define _LINUX_REGS_TABLE_H

@@ -3,7 +3,7 @@
 #
 #	make -C samples/perf [O=directory]
 #
-# The tutorial builds orders.cpp by hand, in two ways.
+# orders.cpp is built by hand, with and without -DSPLIT.
 
 O := .
 CFLAGS := -O2 -g -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -fno-omit-frame-pointer

@@ -3,8 +3,14 @@
 from pathlib import Path
 
 from .series import Patch
+from .sources import linux_version
 from .steps import output
 from .text import read, write
+
+ABOUT_PMUVM = """\
+pmuvm, which some patches name, runs a command in a guest on a model of PEBS
+and IBS for QEMU. It is not part of this posting. The "pmuvm:" comments of a
+test name the emulated machines that it has run on, and have no other effect."""
 
 
 def dependencies(letter: Patch) -> list[str]:
@@ -29,10 +35,12 @@ def finish_cover(directory: Path, letter: Patch, base: Path) -> None:
     subject, body = letter.message.split("\n", 1)
     needed = [Patch.load(letter.path.parents[1] / name / "cover-letter").message.split("\n")[0]
               for name in dependencies(letter)]
-    body = body.strip() + "\n\n" + ("\n".join(
-        ["It applies on top of these series, in this order:", "", *(f"  {s}" for s in needed)])
-        if needed else "It depends on no other series.")
-    to = ",\n    ".join(recipients(sorted(directory.glob("*.patch")), base))
+    mails = sorted(directory.glob("*.patch"))
+    needs = (", on top of these series in this order:\n" + "".join(f"\n  {s}" for s in needed)
+             if needed else ", and depends on no other series.")
+    about = [ABOUT_PMUVM] if any("pmuvm" in read(mail) for mail in mails) else []
+    body = "\n\n".join([body.strip(), *about, f"It applies to Linux {linux_version(base)}{needs}"])
+    to = ",\n    ".join(recipients(mails, base))
     write(template.with_suffix(".txt"),
           text.replace("*** SUBJECT HERE ***", f"{subject}\nTo: {to}")
           .replace("*** BLURB HERE ***", body))

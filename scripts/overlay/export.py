@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from itertools import groupby
 from pathlib import Path
+from textwrap import fill
 
 from . import retire
 from .cover import finish_cover
@@ -58,6 +59,14 @@ def earlier_versions(patches: list[Patch], files: dict[str, str]) -> list[dict[s
             texts[name] = before
         versions.insert(0, texts)
     return versions[1:]
+
+
+def full_message(patch: Patch, patches: list[Patch]) -> str:
+    """A reader of a mail that nothing builds yet is told which one will."""
+    hooks = [other.message.split("\n")[0] for other in patches
+             if other.path.stem in patch.field("Part-of")]
+    return patch.message + "".join(
+        "\n" + fill(f'These files are first used by "{subject}".', 72) + "\n" for subject in hooks)
 
 
 def identity(repo: Path) -> tuple[str, str]:
@@ -135,7 +144,7 @@ def export(tree: Tree, into: Path, signoff: bool = False) -> dict[Path, Patch]:
                     write(repo / name, without_later_objects(name, texts[name], unbuilt))
             if not changes and not added:
                 raise Failure(f"{patch.path.name} changes nothing and adds no file.")
-            commit(patch.message)
+            commit(full_message(patch, patches))
 
         shutil.rmtree(into, ignore_errors=True)
         mails: dict[Path, Patch] = {}

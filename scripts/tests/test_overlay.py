@@ -46,6 +46,7 @@ class SmallOverlay(Scratch):
         self.repo = self.dir / "repo"
         for name in ("a.c", "b.c", "kernel/c.c"):
             write(self.dir / "base" / name, LINES)
+        write(self.dir / "base/Makefile", "VERSION = 7\nPATCHLEVEL = 3\nSUBLEVEL = 0\n")
         write(self.repo / "kernel/ours.c", "ours\n")
         write(self.repo / "patches/cover-letter", "Subject: The cover\n\nWhy.\n")
         self.enterContext(mock.patch("overlay.cover.recipients", lambda *_: ["A Test"]))
@@ -229,6 +230,13 @@ class RealSeries(Scratch):
         for cover in covers:
             self.assertRegex(read(cover), r"(?s)\nTo: .*linux-kernel@")
             self.assertNotIn("***", read(cover))
+            self.assertRegex(read(cover), r"It applies to Linux 7\.3\.\d+,")
+        self.assertEqual(sorted(cover.parent.name[0] for cover in covers
+                                if "pmuvm, which" not in read(cover)), ["1", "3", "6"])
+
+    def test_a_mail_that_nothing_builds_yet_names_the_one_that_will(self):
+        self.assertEqual([mail.name for mail, patch in self.mails.items()
+                          if bool(patch.field("Part-of")) != ("first used by" in read(mail))], [])
 
     def test_no_mail_adds_more_than_700_lines(self):
         self.assertEqual([mail.name for mail in self.mails

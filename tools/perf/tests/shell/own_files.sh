@@ -31,7 +31,9 @@ tar -tf perf.data.tar.bz2 >archived
 expect_text "perf archive" '^\.build-id/' archived
 
 "$perf" help record >page 2>&1
-expect_text "perf help record" '--exact-only' page
+expect_text "perf help record" '--intr-regs' page
+expect_text "is this perf's page" '--exact-only' page
 "$perf" mem --help >page 2>&1
-expect_text "perf mem --help" '--allocs' page
+expect_text "perf mem --help" '--ldlat' page
+expect_text "is this perf's too" '--allocs' page
 finish

@@ -2,9 +2,9 @@
 /*
  * What the x86 tests of precise sampling share.
  *
- * Lines like "// pmuvm: --cpu haswell" in a test name the machines on which
- * "make test" runs it. On a hybrid CPU, a test takes the kind of core that it
- * is started on.
+ * Lines like "// pmuvm: --cpu haswell" in a test name the emulated machines
+ * that it is meant for, and mean nothing on hardware. On a hybrid CPU, a test
+ * takes the kind of core that it is started on.
  */
 #ifndef PRECISE_H
 #define PRECISE_H

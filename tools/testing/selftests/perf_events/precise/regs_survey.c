@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Not a test, but what "make cross" compares two kernels and two perfs with.
+ * Not a test, but a tool to compare two kernels and two perfs with.
  *
  *   regs_survey NAME...   says which perf ids this kernel accepts, which of the
  *                         names it takes in a probe event, and what each fetches
