@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """`make test` must not call anything a pass that it did not see pass."""
 import os
+import subprocess
 import sys
 import tempfile
 import unittest
@@ -47,6 +48,12 @@ class Parsing(unittest.TestCase):
         self.assertEqual(results.perf_test(output, 0), [Case("One: a", PASSED),
                                                         Case("Two", FAILED)])
         self.assertEqual(verdicts(results.perf_test("", 0)), [FAILED])
+
+    def test_an_error_that_bash_goes_on_after_is_a_failure(self):
+        done = subprocess.run(["bash", "-c", "f() { echo $((1 +)); exit 1; }\nf\nexit 0", "a.sh"],
+                              capture_output=True, text=True, env={"LC_ALL": "C"})
+        self.assertEqual(done.returncode, 0)
+        self.assertEqual(verdicts(results.script(done.stderr, 0)), [FAILED])
 
     def test_a_script_may_not_skip(self):
         self.assertEqual([results.script("", status)[0].verdict for status in (0, 1, 2)],

@@ -32,7 +32,8 @@ expect_text() {
 
 # expect_that WHAT CONDITION: the condition is arithmetic, with its numbers filled in
 expect_that() {
-	expect "$1 ($2)" 1 "$(($2))"
+	# In a subshell: with a number missing, bash would leave the whole test out, and go on.
+	expect "$1 ($2)" 1 "$( (echo $(($2))) )"
 }
 
 finish() {
