@@ -486,16 +486,14 @@ static int test__ibs_threshold(struct test_suite *test __maybe_unused, int subte
 		const char	*ldlat;
 		bool		loads, stores;
 		u64		ops;
-		unsigned int	by_perf, by_hardware;
+		unsigned int	latency;
 	} cases[] = {
-		{ NULL, true, true, 0, 0, 0 },
-		{ NULL, true, false, PERF_MEM_OP_LOAD, 0, 0 },
-		{ NULL, false, true, PERF_MEM_OP_STORE, 0, 0 },
-		{ "127", true, true, PERF_MEM_OP_LOAD, 127, 0 },
-		{ "128", true, true, PERF_MEM_OP_LOAD, 128, 128 },
-		{ "2048", true, false, PERF_MEM_OP_LOAD, 2048, 2048 },
-		{ "2049", true, true, PERF_MEM_OP_LOAD, 2049, 0 },
-		{ "128", false, true, PERF_MEM_OP_STORE, 0, 0 },
+		{ NULL, true, true, 0, 0 },
+		{ NULL, true, false, PERF_MEM_OP_LOAD, 0 },
+		{ NULL, false, true, PERF_MEM_OP_STORE, 0 },
+		{ "127", true, true, PERF_MEM_OP_LOAD, 127 },
+		{ "128", true, false, PERF_MEM_OP_LOAD, 128 },
+		{ "128", false, true, PERF_MEM_OP_STORE, 0 },
 	};
 	/* Zen 5's events. */
 	struct perf_mem_event events[PERF_MEM_EVENTS__MAX] = {
@@ -520,8 +518,7 @@ static int test__ibs_threshold(struct test_suite *test __maybe_unused, int subte
 		mem_filter__parse_ldlat(NULL, cases[i].ldlat, /*unset=*/!cases[i].ldlat);
 		if (mem_filter__setup(&pmu, cases[i].loads, cases[i].stores) != !!cases[i].ops ||
 		    precise_conf.mem_ops != cases[i].ops ||
-		    precise_conf.mem_latency != cases[i].by_perf ||
-		    perf_mem_events__loads_ldlat != cases[i].by_hardware) {
+		    precise_conf.mem_latency != cases[i].latency || perf_mem_events__loads_ldlat) {
 			pr_debug("case %zu\n", i);
 			ret = TEST_FAIL;
 		}

@@ -2,6 +2,7 @@
 # perf mem and perf record on IBS, for a user without privilege
 # SPDX-License-Identifier: GPL-2.0
 # pmuvm: --cpu zen4 --user nobody
+# pmuvm: --cpu zen5 --user nobody
 
 # shellcheck source=lib/precise.sh
 . "$(dirname "$0")/lib/precise.sh"
@@ -42,13 +43,18 @@ accesses() {
 }
 
 test_filters() {
-	local least
+	local least usual
 
 	mem_record -c 512 --ldlat 100
 	read -r _ least < <(accesses | sort -k2n)
 	expect_that "--ldlat keeps slow loads" "$(number samples , log) > 100 && $least >= 100"
 	expect_that "and counts the rest" \
 		"$(number filtered " not loads of 100 cycles or more" log) > 100"
+	read -r _ _ usual < <(accesses | sort | uniq -c | sort -rn)
+	mem_record -c 512 --ldlat "$usual"
+	read -r _ least < <(accesses | sort -k2n)
+	expect_that "and those at the threshold, also one that Zen 5 has" \
+		"$usual >= 128 && $least == $usual"
 
 	mem_record -c 4096 -t load
 	expect "-t load" load "$(accesses | cut -d' ' -f1 | sort -u)"

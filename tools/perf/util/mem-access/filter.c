@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perf mem record's --type and --ldlat on IBS, which samples every op, and has a
- * threshold only from Zen 5 on and for slow loads. This decides what to keep; the rest
- * is dropped as it leaves the ring.
+ * perf mem record's --type and --ldlat on IBS, which samples every op. This decides
+ * what to keep; the rest is dropped as it leaves the ring.
  */
 #include <limits.h>
 #include <stdlib.h>
@@ -17,10 +16,6 @@
 #include "../precise/conf.h"
 #include "../precise/evsel-state.h"
 #include "filter.h"
-
-/* The thresholds that IBS takes, where it takes any. */
-#define IBS_LDLAT_MIN	128
-#define IBS_LDLAT_MAX	2048
 
 /**
  * mem_filter__parse_ldlat - the callback of --ldlat
@@ -73,9 +68,12 @@ bool mem_filter__setup(struct perf_pmu *pmu, bool loads, bool stores)
 			precise_conf.mem_latency = perf_mem_events__loads_ldlat;
 	}
 
-	/* The hardware saves perf the work if it can, and would refuse the event if not. */
-	if (precise_conf.mem_latency < IBS_LDLAT_MIN || precise_conf.mem_latency > IBS_LDLAT_MAX)
-		perf_mem_events__loads_ldlat = 0;
+	/*
+	 * The PMU's own threshold would save interrupts, but keeps less than was asked for: on
+	 * Zen 5 the kernel makes it drop whatever the L3 serves, however slowly, and that
+	 * includes the lines that the cores of one complex fight over.
+	 */
+	perf_mem_events__loads_ldlat = 0;
 	return precise_conf.mem_ops;
 }
 
