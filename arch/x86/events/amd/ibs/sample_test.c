@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * IBS on registers that are made up here, for what only Zen 5 and Zen 6 do. Bits
- * are given by number, as AMD's manuals have them.
+ * IBS on registers that are made up here, for what the model of the PMU does not
+ * do. Bits are given by number, as AMD's manuals have them.
  */
 #include <kunit/static_stub.h>
 #include <kunit/test.h>
@@ -19,6 +19,7 @@
 #define LOAD		BIT_ULL(0)
 #define STORE		BIT_ULL(1)
 #define MISS		BIT_ULL(7)
+#define HAS_ADDRESS	BIT_ULL(17)
 /* In the fetch engine's control register, and in the op engine's third data register */
 #define CYCLES(n)	((u64)(n) << 32)
 
@@ -26,7 +27,8 @@ struct rig {
 	struct perf_event	event;
 	struct pmu		pmu;
 	struct amd_ibs_stop	stop;
-	u64			data3;
+	u64			data3, address;
+	u64			seen, seen_raw;
 	u64			ctl;
 	int			samples, periods, stops;
 };
@@ -37,6 +39,8 @@ static u64 read_msr(u32 msr)
 
 	if (msr == MSR_AMD64_IBSOPRIP || msr == MSR_AMD64_IBSFETCHLINAD)
 		return USER_IP;
+	if (msr == MSR_AMD64_IBSDCLINAD)
+		return rig->address;
 	return msr == MSR_AMD64_IBSOPDATA3 ? rig->data3 : 0;
 }
 
@@ -48,7 +52,14 @@ static bool end_period(struct perf_event *event, u64 *config)
 
 static void handler(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
-	container_of(event, struct rig, event)->samples += data->ip == USER_IP;
+	struct rig *rig = container_of(event, struct rig, event);
+
+	rig->samples += data->ip == USER_IP;
+	rig->seen = data->sample_flags & PERF_SAMPLE_ADDR ? data->addr : 0;
+	/* The capabilities come first, and the address is the sixth register. */
+	if (data->sample_flags & PERF_SAMPLE_RAW && event->hw.config_base == MSR_AMD64_IBSOPCTL)
+		memcpy(&rig->seen_raw, data->raw->frag.data + sizeof(u32) + 5 * sizeof(u64),
+		       sizeof(u64));
 }
 
 /* An NMI that finds a Zen 6 engine disabled, or being stopped */
@@ -82,6 +93,7 @@ static void ignore_work(struct irq_work *work)
 {
 }
 
+/* Its event is for user mode only. */
 static struct rig *new_rig(struct kunit *test, unsigned int flags, u64 type, u16 least_latency)
 {
 	struct rig *rig = kunit_kzalloc(test, sizeof(*rig), GFP_KERNEL);
@@ -91,6 +103,7 @@ static struct rig *new_rig(struct kunit *test, unsigned int flags, u64 type, u16
 	event = &rig->event;
 	event->attr.sample_type = type | PERF_SAMPLE_IP;
 	event->attr.sample_period = PERIOD;
+	event->attr.exclude_kernel = 1;
 	event->hw.config_base = flags & IBS_IS_OP ? MSR_AMD64_IBSOPCTL : MSR_AMD64_IBSFETCHCTL;
 	event->group_leader = event;
 	event->overflow_handler = handler;
@@ -153,6 +166,20 @@ static void fetch_filter_goes_by_the_cycle_and_counts_its_drops(struct kunit *te
 	expect_fate(test, rig, FETCH_VALID | CYCLES(300), true);
 	expect_fate(test, rig, FETCH_VALID | CYCLES(299), false);
 	expect_fate(test, new_rig(test, 0, 0, 0), FETCH_VALID, true);
+}
+
+/* A user's instruction can read the kernel's memory, as when it loads a descriptor. */
+static void a_kernel_address_is_withheld_and_its_sample_kept(struct kunit *test)
+{
+	struct rig *rig = new_rig(test, IBS_IS_OP, PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW, 0);
+
+	rig->data3 = LOAD | HAS_ADDRESS;
+	for (int in_kernel = 0; in_kernel < 2; in_kernel++) {
+		rig->address = in_kernel ? (unsigned long)rig : PAGE_SIZE;
+		expect_fate(test, rig, OP_VALID, true);
+		KUNIT_EXPECT_EQ(test, rig->seen, in_kernel ? 0 : PAGE_SIZE);
+		KUNIT_EXPECT_EQ(test, rig->seen_raw, rig->seen);
+	}
 }
 
 static void zen6_stop_takes_the_sample_once_wherever_the_nmi_lands(struct kunit *test)
@@ -222,6 +249,7 @@ static void a_throttled_groups_stop_repeats_no_sample(struct kunit *test)
 static struct kunit_case ibs_cases[] = {
 	KUNIT_CASE(load_filter_goes_by_the_cycle_and_counts_its_drops),
 	KUNIT_CASE(fetch_filter_goes_by_the_cycle_and_counts_its_drops),
+	KUNIT_CASE(a_kernel_address_is_withheld_and_its_sample_kept),
 	KUNIT_CASE(zen6_stop_takes_the_sample_once_wherever_the_nmi_lands),
 	KUNIT_CASE(stop_at_the_limit_repeats_no_sample),
 	KUNIT_CASE(a_throttled_groups_stop_repeats_no_sample),

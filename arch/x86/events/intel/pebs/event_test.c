@@ -27,11 +27,12 @@ static void an_aux_action_stops_the_batching(struct kunit *test)
 {
 	borrow_pmu(test);
 
-	for (int i = 0; i < 3; i++) {
+	for (int i = 0; i < 4; i++) {
 		struct perf_event *event = ring_event(test, PERF_SAMPLE_IP);
 
 		event->attr.aux_pause = i == 1;
 		event->attr.aux_resume = i == 2;
+		event->attr.aux_sample_size = i == 3 ? PAGE_SIZE : 0;
 		KUNIT_ASSERT_EQ(test, intel_pebs_event_init(event), 0);
 		KUNIT_EXPECT_EQ(test, event->precise->source.blockers,
 				i ? BIT(PERF_BLOCKER_AUX_ACTION) : 0);

@@ -71,17 +71,27 @@ static __s64 count_in_page(const volatile struct perf_event_mmap_page *page)
 	return count;
 }
 
+FIXTURE(throttled) {};
+
+FIXTURE_SETUP(throttled)
+{
+	ASSERT_OK(limit_sample_rate(SLOW_RATE));
+}
+
+FIXTURE_TEARDOWN_PARENT(throttled)
+{
+	limit_sample_rate(UNTHROTTLED);
+}
+
 /* A stopped event is not started on its new counter, and it is the start that names that one. */
-TEST(a_throttled_event_that_is_moved_does_not_point_to_its_old_counter)
+TEST_F(throttled, an_event_that_is_moved_does_not_point_to_its_old_counter)
 {
 	struct perf_event_attr plain = raw_attr(BRANCHES, 0), precise = raw_attr(BRANCHES, 200);
-	struct limits limits = limits_get();
 	struct event first, moved, last;
 
 	if (machine.ibs)
 		SKIP(return, "needs PEBS");
 
-	ASSERT_OK(limit_sample_rate(SLOW_RATE));
 	ASSERT_OK(event_open(&last, &plain, 0, -1, NULL));
 	plain.pinned = 1;
 	ASSERT_OK(event_open(&first, &plain, 0, -1, NULL));
@@ -109,7 +119,6 @@ TEST(a_throttled_event_that_is_moved_does_not_point_to_its_old_counter)
 		ASSERT_OK(event_disable(&last));
 		ASSERT_OK(event_disable(&moved));
 	}
-	ASSERT_OK(limits_set(&limits));
 }
 
 FIXTURE(bpf) {};
