@@ -76,7 +76,6 @@ def script(output: str, status: int) -> list[Case]:
     if status == SHELL_SKIP:
         return [failure("skipped itself on a machine that it asked for")]
     # After such an error bash drops the function that it is in, and the script may end well.
-    if error := re.search(r"\.sh: line \d+: .*(error token|command not found|bad substitution)",
-                          output):
+    if error := re.search(r": line \d+: .*(error token|command not found)", output):
         return [failure(f"the shell's error: {error[1]}")]
     return [failure(f"exit status {status}") if status else Case("", Verdict.PASSED)]

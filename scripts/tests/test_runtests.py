@@ -50,7 +50,7 @@ class Parsing(unittest.TestCase):
         self.assertEqual(verdicts(results.perf_test("", 0)), [FAILED])
 
     def test_an_error_that_bash_goes_on_after_is_a_failure(self):
-        done = subprocess.run(["bash", "-c", "f() { echo $((1 +)); exit 1; }\nf\nexit 0", "a.sh"],
+        done = subprocess.run(["bash", "-c", "f() { echo $((1 +)); exit 1; }\nf\nexit 0"],
                               capture_output=True, text=True, env={"LC_ALL": "C"})
         self.assertEqual(done.returncode, 0)
         self.assertEqual(verdicts(results.script(done.stderr, 0)), [FAILED])

@@ -21,7 +21,7 @@ int main(int argc, char **argv)
 	return 3;
 }
 EOF
-"${CC:-cc}" -O0 -o prog prog.c && "${CC:-cc}" -O0 -static -o static prog.c || exit 1
+"${CC:-cc}" prog.c -O0 -o prog && "${CC:-cc}" prog.c -O0 -static -o static || exit 1
 
 # The event makes no samples, so whatever the file gains is the log.
 record() {
