@@ -176,10 +176,7 @@ unsigned long perf_ledger_sum(struct perf_event *event, struct perf_ledger *sum)
 
 static inline void perf_ledger_deliver(struct perf_precise *precise, u16 misc)
 {
-	if (likely(misc & PERF_RECORD_MISC_EXACT_IP))
-		local64_inc(&precise->accounts.own.delivered[1]);
-	else
-		local64_inc(&precise->accounts.own.delivered[0]);
+	local64_inc(&precise->accounts.own.delivered[!!(misc & PERF_RECORD_MISC_EXACT_IP)]);
 }
 
 /*
