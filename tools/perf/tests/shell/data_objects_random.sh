@@ -31,12 +31,12 @@ judge() {
 }
 
 test_faults() {
-	perf record -e page-faults:u -c1 -m 1024 --allocs -B -o perf.data -- \
+	perf record -e page-faults:u -c1 -m 512 --allocs -B -o perf.data -- \
 		./prog "$SEED" 300 faults 2>record.err
 	expect "the program runs" 0 $?
 	judge "page faults" 4000 perf.data
 
-	perf record -e page-faults:u -c1 -m 1024 --allocs -B --switch-output=500K -o part -- \
+	perf record -e page-faults:u -c1 -m 512 --allocs -B --switch-output=500K -o part -- \
 		./prog "$SEED" 1000 faults 2>record.err
 	expect_that "the recording is in several files" "$(grep -c Dump record.err) > 2"
 	judge "in those" 10000 part.*

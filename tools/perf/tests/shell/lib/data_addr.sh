@@ -13,7 +13,7 @@ build() {
 
 # faults [OPTIONS...] -- COMMAND...: record every page fault, with its address
 faults() {
-	perf record -e page-faults -c1 -d -m 1024 -o perf.data "$@" >record.out 2>record.err
+	perf record -e page-faults -c1 -d -m 256 -o perf.data "$@" >record.out 2>record.err
 }
 
 # rows KEYS [OPTIONS...]: the memory report, as lines of SAMPLES|COLUMN|...

@@ -18,5 +18,5 @@ must() {
 	"$@" >said 2>&1 || expect "$*" "" "$(cat said)"
 }
 
-must perf mem record --timer -F 4000 --allocs --call-graph dwarf,1024 -m 1024 -o walk.data \
+must perf mem record --timer -F 4000 --allocs --call-graph dwarf,1024 -m 512 -o walk.data \
 	./prog 10000000
