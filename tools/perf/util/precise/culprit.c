@@ -30,8 +30,10 @@ static void add_field(struct perf_event_attr *attr, const struct perf_event_attr
 		attr->sample_regs_user = full->sample_regs_user;
 	if (field & PERF_SAMPLE_STACK_USER)
 		attr->sample_stack_user = full->sample_stack_user;
-	if (field & PERF_SAMPLE_CALLCHAIN)
+	if (field & PERF_SAMPLE_CALLCHAIN) {
 		attr->sample_max_stack = full->sample_max_stack;
+		attr->exclude_callchain_kernel = full->exclude_callchain_kernel;
+	}
 }
 
 static void add_exclude_idle(struct perf_event_attr *attr, const struct perf_event_attr *full)
