@@ -30,9 +30,11 @@ class Page(PageCase):
         self.assertEqual(rows[0][3:6], ["vector<Parcel>", "1", "16.0M"])
         text = self.tables("walk.data", "var_daddr")[0][0]
         self.assertEqual(rows[0][6], text[3], "the spread")
-        certain = re.search(r"(\d+)% certain", self.report("walk.data", "--stdio", "-g", "none"))
-        shown = re.search(r"certain\s(\d+)%", self.page.text("#recording"))
-        self.assertAlmostEqual(int(shown[1]), int(certain[1]), delta=1)
+        # The walk overwrites its address, so there may be no certain one at all.
+        header = self.report("walk.data", "--stdio", "-g", "none")
+        shown = re.search(r"estimated\s(\d+)%", self.page.text("#recording"))
+        self.assertAlmostEqual(int(shown[1]), int(re.search(r"(\d+)% estimated", header)[1]),
+                               delta=1)
 
     def test_filters(self):
         everything = sum(number(row[1]) for row in self.assert_agrees("faults.data"))
