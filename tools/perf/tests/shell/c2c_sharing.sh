@@ -33,8 +33,8 @@ fight() {
 fight false
 expect_text "false sharing" ': false sharing' line
 expect_text "has the site" '\[heap\] \w+ \(counters\.c:[0-9]+\)' line
-expect_text "one member" 'counters\.produced +thread .* in produce$' line
-expect_text "and the other" 'counters\.consumed +thread .* in consume$' line
+expect_text "one member" 'counters\.produced +thread .* writes in produce$' line
+expect_text "and the other" 'counters\.consumed +thread .* writes in consume$' line
 
 fight true
 expect_text "true sharing" ': true sharing' line
@@ -83,4 +83,5 @@ expect "padded counters" 0 "$(grep -c 'counters\.[pc][ro][on]' said)"
 expect_text "in a report that is whole" '^# (No cache|Cache) line' said
 c2c false taskset 1
 expect_text "one CPU" '^# No cache line is fought over' said
+expect_text "is named as the reason" 'all samples are from one CPU' said
 finish

@@ -198,6 +198,10 @@ struct mem_access mem_access__resolve(const struct perf_sample *sample)
 		.unit		= MEM_UNIT_EVENTS,
 	};
 
+	/* An atomic operation always writes, though the hardware reports it as its load. */
+	if (source.mem_lock & PERF_MEM_LOCK_LOCKED)
+		access.marks = MEM_MARK_LOCKED | MEM_MARK_WRITES;
+
 	if (rule == MEM_COST_IBS_OPS || rule == MEM_COST_IBS_CYCLES)
 		add_ibs(&access, rule, ibs_data3(sample));
 

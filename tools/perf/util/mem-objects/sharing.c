@@ -167,7 +167,9 @@ int sharing__add(struct sharing *sharing, const struct perf_sample *sample,
 		if (!sharing->recent)
 			return -ENOMEM;
 		hashmap__init(&sharing->lines, hash_line, lines_equal, NULL);
+		sharing->cpu = sample->cpu;
 	}
+	sharing->has_other_cpus |= sample->cpu != sharing->cpu;
 	sharing->cost += sample->period;
 	sharing->has_timer |= access.unit == MEM_UNIT_CLOCK;
 	if (access.origin != MEM_ORIGIN_RECORDED && access.origin != MEM_ORIGIN_CERTAIN)
@@ -323,6 +325,9 @@ int sharing__fprintf(const struct sharing *sharing, FILE *fp)
 	else
 		fprintf(fp, "# Cache lines that threads fight over, with their share of %s:\n",
 			sharing->has_timer ? "the time, by the timer" : "the samples' cost");
+	/* On a busy machine, a program that would fight on an idle one may get no chance to. */
+	if (!nr && sharing->cost && !sharing->has_other_cpus && sharing->cpu != (u32)-1)
+		fputs("# But all samples are from one CPU, so no threads ran at once.\n", fp);
 	for (size_t i = 0; i < nr; i++) {
 		if (i < LINES_SHOWN)
 			line__fprintf(found[i], sharing, fp);

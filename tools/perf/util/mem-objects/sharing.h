@@ -76,12 +76,16 @@ struct shared_line {
  * @lines: each that has had a contest
  * @recent: some of the others; NULL until there has been a sample
  * @cost: of all samples
+ * @cpu: of the first sample
+ * @has_other_cpus: some are from another
  * @has_timer: some are the timer's
  */
 struct sharing {
 	struct hashmap		lines;
 	struct shared_line	*recent;
 	u64			cost;
+	u32			cpu;
+	bool			has_other_cpus;
 	bool			has_timer;
 };
 
