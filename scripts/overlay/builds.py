@@ -147,8 +147,7 @@ def kernel() -> None:
         shutil.copy(image, cache.WORK / "bzImage")
         return
     linux = assembled_linux()
-    x86_kernel("kernel", linux.path, linux.key(in_kernel),
-               [X86_CONFIG, OUR_CONFIG, cache.REPO / "configs" / "lockdown.config"], cache.WORK)
+    x86_kernel("kernel", linux.path, linux.key(in_kernel), [X86_CONFIG, OUR_CONFIG], cache.WORK)
 
 
 def perf_make(source: Path, targets: Sequence[str], title: str, flags: str,
