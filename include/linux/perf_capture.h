@@ -34,8 +34,8 @@
 #include <asm/perf_capture.h>
 
 /* What a driver says about a capture; exactly one of the first two is set. */
-#define PERF_CAPTURE_KERNEL		BIT(0)
-#define PERF_CAPTURE_USER		BIT(1)
+#define PERF_CAPTURE_USER		BIT(0)
+#define PERF_CAPTURE_KERNEL		BIT(1)
 /* The ip is not that of the instruction that caused the capture. */
 #define PERF_CAPTURE_INEXACT		BIT(2)
 /* The ip is a guest's. */

@@ -29,6 +29,16 @@ struct amd_ibs_stop {
 	bool	in_handler;
 };
 
+/**
+ * struct amd_ibs_nmi - the interrupt in which a sample is taken
+ * @regs: its registers
+ * @stamp: sched_clock() at the start of the IBS handler
+ */
+struct amd_ibs_nmi {
+	struct pt_regs	*regs;
+	u64		stamp;
+};
+
 /* caps.c */
 extern struct attribute *amd_ibs_caps_attrs[];
 
@@ -38,11 +48,11 @@ void amd_ibs_keep_period(struct perf_event *event);
 
 /* sample.c */
 u64 amd_ibs_read_msr(u32 msr);
-bool amd_ibs_sample(struct perf_event *event, u64 ctl, u64 period, struct pt_regs *irq_regs);
+bool amd_ibs_sample(struct perf_event *event, u64 ctl, u64 period, const struct amd_ibs_nmi *nmi);
 
 /* stop.c */
 bool amd_ibs_interrupt(struct amd_ibs_stop *stop, struct perf_event *event, u64 ctl, u64 period,
-		       struct pt_regs *irq_regs);
+		       const struct amd_ibs_nmi *nmi);
 void amd_ibs_stop_begin(struct amd_ibs_stop *stop);
 void amd_ibs_stop_hand_over(struct amd_ibs_stop *stop, u64 ctl);
 void amd_ibs_stop_end(struct amd_ibs_stop *stop, struct perf_event *event, u64 *ctl, u64 valid);

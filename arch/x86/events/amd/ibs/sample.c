@@ -5,6 +5,7 @@
  * Runs in NMI: no locks, no allocation.
  */
 #include <kunit/static_stub.h>
+#include <linux/sched/clock.h>
 
 #include <asm/amd/ibs.h>
 
@@ -95,6 +96,10 @@ static void read_needed(struct perf_event *event, union ibs_msrs *msrs)
 {
 	u64 type = event->attr.sample_type;
 	union ibs_op_data3 data3;
+
+	/* The parser is given them all, and must not see what the stack held before. */
+	if (type & OP_MEM_TYPE)
+		memset(&msrs->regs[OP_DATA], 0, (OP_PHYS - OP_DATA + 1) * sizeof(u64));
 
 	if (msrs->caps & IBS_CAPS_RIPINVALIDCHK || type & PERF_SAMPLE_WEIGHT_STRUCT)
 		read_msr(event, msrs, OP_DATA);
@@ -276,8 +281,14 @@ static unsigned int complete_capture(struct perf_batch *batch, const struct perf
 	return PERF_CAPTURE_RAISED_IRQ;
 }
 
-static void capture_sample(struct ibs_sample *sample, struct perf_event *event, u64 period)
+static void capture_sample(struct ibs_sample *sample, struct perf_event *event, u64 period,
+			   const struct amd_ibs_nmi *nmi)
 {
+	/*
+	 * The handler has read the clock to time itself. That was nearer to the sample than
+	 * now is, and saves reading the TSC again. Only a stable clock can be worked out from it.
+	 */
+	bool has_time = nmi && sched_clock_stable();
 	struct perf_batch *batch = &sample->batch;
 	struct perf_capture *capture = perf_batch_next(batch);
 	union ibs_msrs *msrs = &sample->msrs;
@@ -295,8 +306,10 @@ static void capture_sample(struct ibs_sample *sample, struct perf_event *event, 
 		return;
 	}
 
-	lane = perf_batch_open(batch, event, false, NULL);
+	lane = perf_batch_open(batch, event, has_time, NULL);
 	perf_sample_data_init(&capture->data, 0, period);
+	if (has_time)
+		capture->data.time = nmi->stamp + __sched_clock_offset;
 	sample->flags = decode_ip(event, msrs, capture, op, batch->irq_regs);
 	sample->flags |= decode_mem(event, msrs, capture, op);
 	if (lane->wants_hw)
@@ -310,17 +323,18 @@ static void capture_sample(struct ibs_sample *sample, struct perf_event *event, 
  * @event: the engine's event
  * @ctl: its control register, with the valid bit set
  * @period: the period that ended with this sample
- * @irq_regs: the interrupt's registers, or NULL if the event is being stopped before it came
+ * @nmi: its interrupt, or NULL if the event is being stopped before that came
  *
  * Return: true if the core has stopped the event.
  */
-bool amd_ibs_sample(struct perf_event *event, u64 ctl, u64 period, struct pt_regs *irq_regs)
+bool amd_ibs_sample(struct perf_event *event, u64 ctl, u64 period, const struct amd_ibs_nmi *nmi)
 {
 	struct perf_capture capture __uninitialized;
 	struct ibs_sample sample __uninitialized;
 
 	sample.engine = perf_capture_source(event)->driver;
-	sample.msrs = (union ibs_msrs){ .caps = get_ibs_caps(), .regs[IBS_CTL] = ctl };
+	sample.msrs.caps = get_ibs_caps();
+	sample.msrs.regs[IBS_CTL] = ctl;
 	read_msr(event, &sample.msrs, IBS_RIP);
 
 	if (sample.engine & IBS_ZERO_RIP_IS_BOGUS && !sample.msrs.regs[IBS_RIP]) {
@@ -328,11 +342,12 @@ bool amd_ibs_sample(struct perf_event *event, u64 ctl, u64 period, struct pt_reg
 	} else if (is_too_fast(&sample, event)) {
 		perf_capture_lose(event, PERF_LOST_FILTERED);
 	} else {
-		perf_batch_begin(&sample.batch, &capture, 1, irq_regs, complete_capture);
-		capture_sample(&sample, event, period);
+		perf_batch_begin(&sample.batch, &capture, 1, nmi ? nmi->regs : NULL,
+				 complete_capture);
+		capture_sample(&sample, event, period, nmi);
 		perf_batch_end(&sample.batch);
 	}
 
 	/* A filtered sample costs an interrupt like any other, so it counts toward the rate. */
-	return perf_capture_account(event, !!irq_regs, irq_regs) == PERF_CAPTURE_STOPPED;
+	return perf_capture_account(event, !!nmi, nmi) == PERF_CAPTURE_STOPPED;
 }

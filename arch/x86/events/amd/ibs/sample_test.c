@@ -234,13 +234,14 @@ static void a_throttled_groups_stop_repeats_no_sample(struct kunit *test)
 {
 	struct rig *rig = new_rig(test, IBS_IS_OP, 0, 0);
 	struct pt_regs regs = { .ip = USER_IP, .cs = __USER_CS };
+	const struct amd_ibs_nmi nmi = { .regs = &regs };
 
 	/* The core has marked the leader, and the NMI lands before it has stopped this event. */
 	rig->event.hw.interrupts = U64_MAX;
 	rig->ctl = OP_VALID;
 	scoped_guard(irqsave)
 		KUNIT_EXPECT_TRUE(test, amd_ibs_interrupt(&rig->stop, &rig->event, rig->ctl, PERIOD,
-							  &regs));
+							  &nmi));
 	stop(&rig->event, 0);
 
 	KUNIT_EXPECT_EQ(test, rig->samples, 1);

@@ -42,7 +42,7 @@
  * @event: its event, whose period has been counted
  * @ctl: as for amd_ibs_sample()
  * @period: likewise
- * @irq_regs: likewise
+ * @nmi: likewise
  *
  * The core may stop the event from in here, with the valid bit still set. Being
  * in an NMI does not tell that stop from others: a breakpoint in the kernel is
@@ -51,12 +51,12 @@
  * Return: true if the core has stopped the event.
  */
 bool amd_ibs_interrupt(struct amd_ibs_stop *stop, struct perf_event *event, u64 ctl, u64 period,
-		       struct pt_regs *irq_regs)
+		       const struct amd_ibs_nmi *nmi)
 {
 	bool stopped;
 
 	stop->in_handler = true;
-	stopped = amd_ibs_sample(event, ctl, period, irq_regs);
+	stopped = amd_ibs_sample(event, ctl, period, nmi);
 	/*
 	 * If its group's leader is throttled, the event's own stop may be yet to come.
 	 * That one, or any NMI before it, would find the valid bit and take the

@@ -4,6 +4,8 @@
 // pmuvm: --cpu icelake --truth
 // pmuvm: --cpu icelake --append tsc=unstable
 // pmuvm: --cpu skylake --append tsc=unstable
+// pmuvm: --cpu zen4 --truth
+// pmuvm: --cpu zen4 --append tsc=unstable
 #include <time.h>
 
 #include "precise.h"
@@ -64,10 +66,47 @@ TEST_F(clock, samples_are_spread_as_their_instructions_were)
 		EXPECT_LE(crowded, noise(100));
 }
 
+/* The drivers work a sample's time out from the TSC. A page fault's is read in the usual way. */
+TEST_F(clock, samples_lie_between_the_events_around_them)
+{
+	struct perf_event_attr attrs[] = {
+		event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, 1),
+		instructions_attr(variant->freq ? 10000 : 10 * PERIOD),
+	};
+	struct recording marks = {}, rec = {};
+	struct event faults, event;
+	char *pages;
+
+	attrs[1].freq = variant->freq;
+	for (size_t i = 0; i < ARRAY_SIZE(attrs); i++) {
+		attrs[i].sample_type |= PERF_SAMPLE_TIME;
+		attrs[i].use_clockid = variant->monotonic;
+		attrs[i].clockid = variant->monotonic ? CLOCK_MONOTONIC : 0;
+		can_wait(&attrs[i]);
+	}
+	pages = mmap(NULL, 2 * 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	ASSERT_NE(MAP_FAILED, pages);
+	ASSERT_OK(event_open_self(&faults, &attrs[0], 16));
+	ASSERT_OK(event_open_self(&event, &attrs[1], RING_PAGES));
+
+	ASSERT_OK(event_enable(&faults));
+	pages[0] = 1;
+	ASSERT_OK(event_enable(&event));
+	planted_loop(iterations_for(400, 10 * PERIOD), TAG);
+	ASSERT_OK(event_disable(&event));
+	pages[4096] = 1;
+	ASSERT_OK(event_disable(&faults));
+
+	ASSERT_OK(recording_read(&marks, &faults));
+	ASSERT_OK(recording_read(&rec, &event));
+	ASSERT_GE(marks.nr, 2);
+	ASSERT_GT(rec.nr, 10);
+	EXPECT_GE(rec.samples[0].time, marks.samples[0].time);
+	EXPECT_LE(rec.samples[rec.nr - 1].time, marks.samples[marks.nr - 1].time);
+}
+
 int main(int argc, char **argv)
 {
 	precise_probe();
-	if (!machine.pebs)
-		ksft_exit_skip("needs PEBS\n");
 	return precise_run(argc, argv);
 }
