@@ -32,7 +32,7 @@ struct amd_ibs_stop {
 /**
  * struct amd_ibs_nmi - the interrupt in which a sample is taken
  * @regs: its registers
- * @stamp: sched_clock() at the start of the IBS handler
+ * @stamp: sched_clock() when the handler turned to the sample's engine
  */
 struct amd_ibs_nmi {
 	struct pt_regs	*regs;
