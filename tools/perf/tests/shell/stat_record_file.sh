@@ -16,7 +16,7 @@ round_trip() {
 	expect_text "$2 reads the same" "^ *$counted +page-faults" said
 }
 
-round_trip perf perf
+round_trip "perf" "perf"
 if [ -n "${STOCK_PERF:-}" ]; then
 	round_trip "$STOCK_PERF" perf
 	round_trip perf "$STOCK_PERF"
