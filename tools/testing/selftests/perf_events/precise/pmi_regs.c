@@ -229,7 +229,7 @@ TEST_F(both_sets, user_set_is_the_captured_one)
 /* The stack is copied at the interrupt, and unwinds only from that instant's registers. */
 TEST_F(both_sets, user_set_is_the_interrupts_beside_a_stack)
 {
-	size_t checked = 0, moved = 0;
+	size_t checked = 0, moved = 0, withheld = 0;
 
 	self->attr.sample_type ^= PERF_SAMPLE_REGS_PMI;
 	self->attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
@@ -244,6 +244,12 @@ TEST_F(both_sets, user_set_is_the_interrupts_beside_a_stack)
 			continue;
 		assert_planted(_metadata, &self->run, landed, &s->user);
 		ASSERT_EQ(STACK_BYTES, s->stack_used);
+		/* IBS has only the interrupt's, which after a tick in the skid are the kernel's. */
+		if (machine.ibs && !s->intr.abi) {
+			withheld++;
+			continue;
+		}
+		ASSERT_EQ(PERF_SAMPLE_REGS_ABI_64, s->intr.abi);
 		ASSERT_EQ(s->ip, sample_reg(&s->intr, PERF_REG_X86_IP));
 		if (machine.pebs)
 			assert_planted(_metadata, &self->run, sample_position(s), &s->intr);
@@ -255,7 +261,7 @@ TEST_F(both_sets, user_set_is_the_interrupts_beside_a_stack)
 	EXPECT_GE(checked, RECORDS * 3 / 4);
 	/* A tick in the skid leaves the user's registers where it found them. */
 	if (machine.skid >= 0)
-		EXPECT_NEAR(checked, moved, 1);
+		EXPECT_NEAR(checked + withheld, moved, 1);
 }
 
 int main(int argc, char **argv)
