@@ -60,6 +60,17 @@ test_ibs() {
 	refused "two faults at once" "the period is too short" try -e cycles:ppI -c 17
 }
 
+test_counted_member() {
+	local group
+
+	for group in '{cpu-clock,cycles:pp}:S' '{cycles,instructions:pp}:S' \
+		'{cycles,instructions}:Spp'; do
+		refused "$group" " takes no samples, so it cannot be precise\.$" try -e "$group"
+	done
+	try -e '{cycles:pp,page-faults}:S' 2>log
+	expect "p on the first event alone" 0 $?
+}
+
 test_pid() {
 	local pid tool
 
@@ -127,8 +138,10 @@ if [ "$(id -u)" != 0 ]; then
 	test_unprivileged
 elif [ "$PMUVM_CPU" = haswell ]; then
 	test_pebs
+	test_counted_member
 elif [ "$PMUVM_CPU" = zen4 ]; then
 	test_ibs
+	test_counted_member
 	test_pid
 else
 	test_kvm_guest

@@ -174,6 +174,19 @@ static struct precise_culprit find_in_group(struct trial *trial,
 	return culprit;
 }
 
+/* Return: the refusal, if an event without a period would open but for its precise level. */
+static int refusal_to_count(const struct precise_machine *machine,
+			    const struct perf_event_attr *full)
+{
+	struct perf_event_attr attr = precise_probe__bare(full, 0);
+
+	attr.sample_period = 0;
+	if (full->sample_period || !full->precise_ip || machine->try_open(&attr, 1))
+		return 0;
+	attr.precise_ip = full->precise_ip;
+	return machine->try_open(&attr, 1);
+}
+
 /**
  * precise_culprit__find - find what keeps an event from opening
  * @machine: the machine
@@ -186,11 +199,15 @@ static struct precise_culprit find_in_group(struct trial *trial,
 struct precise_culprit precise_culprit__find(const struct precise_machine *machine,
 					     const struct perf_event_attr *group, int nr)
 {
-	struct trial trial = { machine, calloc(nr, sizeof(*group)), 1 };
 	const struct perf_event_attr *full = &group[nr - 1];
+	struct trial trial = { machine, NULL, 1 };
 	struct precise_culprit culprit = {};
-	int err;
+	int err = refusal_to_count(machine, full);
 
+	if (err)
+		return (struct precise_culprit) { .kind = CULPRIT_ONLY_COUNTED, .err = err };
+
+	trial.attrs = calloc(nr, sizeof(*group));
 	if (!trial.attrs)
 		return culprit;
 
@@ -270,6 +287,11 @@ int precise_culprit__explain(const struct precise_culprit *culprit,
 		return scnprintf(msg, size,
 				 "%s: its group has more events than the PMU can count at once.\n"
 				 "Split the group, or leave out the braces.", name);
+	case CULPRIT_ONLY_COUNTED:
+		return scnprintf(msg, size,
+				 "%s takes no samples, so it cannot be precise.\n"
+				 "With the modifier S, only a group's first event takes any.\n"
+				 "Put it first, or give p to the first event alone.", name);
 	case CULPRIT_NONE:
 	default:
 		return 0;

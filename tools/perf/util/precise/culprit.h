@@ -14,6 +14,7 @@ enum precise_culprit_kind {
 	CULPRIT_OPTION,
 	CULPRIT_COMPANION,	/* another event of its group */
 	CULPRIT_GROUP_SIZE,
+	CULPRIT_ONLY_COUNTED,	/* precise, but with no period */
 };
 
 /**
