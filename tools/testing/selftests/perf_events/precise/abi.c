@@ -135,12 +135,8 @@ static void expect_planted_pmi_regs(struct __test_metadata *_metadata,
 	size_t checked = 0;
 
 	for_each_sample(s, &self->rec) {
-		__u64 position;
+		__u64 position = regs_position(&s->pmi);
 
-		if (!s->pmi.abi)
-			continue;
-		position = planted_position(sample_reg(&s->pmi, PERF_REG_X86_IP), false,
-					    sample_reg(&s->pmi, PERF_REG_X86_CX));
 		if (position)
 			assert_planted(_metadata, &self->run, position, &s->pmi);
 		checked += !!position;

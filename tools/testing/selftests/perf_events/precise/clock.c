@@ -29,6 +29,13 @@ FIXTURE_TEARDOWN(clock)
 {
 }
 
+static bool moves_with_the_tick(void)
+{
+	struct timespec resolution;
+
+	return !clock_getres(CLOCK_MONOTONIC, &resolution) && resolution.tv_nsec > 1;
+}
+
 TEST_F(clock, samples_are_spread_as_their_instructions_were)
 {
 	/* A skid of several periods leaves several records to one interrupt. */
@@ -38,11 +45,9 @@ TEST_F(clock, samples_are_spread_as_their_instructions_were)
 	struct recording rec = {};
 	struct event event;
 	size_t crowded = 0;
-	struct timespec resolution;
 	__u64 mean;
 
-	ASSERT_OK(clock_getres(CLOCK_MONOTONIC, &resolution));
-	if (variant->monotonic && resolution.tv_nsec > 1)
+	if (variant->monotonic && moves_with_the_tick())
 		SKIP(return, "this clock moves only with the tick");
 
 	attr.freq = variant->freq;
@@ -103,6 +108,40 @@ TEST_F(clock, samples_lie_between_the_events_around_them)
 	ASSERT_GT(rec.nr, 10);
 	EXPECT_GE(rec.samples[0].time, marks.samples[0].time);
 	EXPECT_LE(rec.samples[rec.nr - 1].time, marks.samples[marks.nr - 1].time);
+}
+
+/* The op engine runs on while the fetch engine's sample is written, so its own may be younger. */
+TEST(two_ibs_samples_of_one_interrupt_have_a_time_each)
+{
+	static const char * const engines[] = { "ibs_fetch", "ibs_op" };
+	struct recording recs[ARRAY_SIZE(engines)] = {};
+	struct event events[ARRAY_SIZE(engines)];
+	size_t shared = 0;
+
+	if (!machine.ibs || moves_with_the_tick())
+		SKIP(return, "needs IBS and a stable clock");
+
+	for (size_t i = 0; i < ARRAY_SIZE(engines); i++) {
+		struct perf_event_attr attr = event_attr(pmu_type(engines[i]), 0, 4096 + 1008 * i);
+
+		attr.exclude_kernel = 0;
+		attr.sample_type |= PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_PMI;
+		attr.sample_regs_intr = REG(CX) | REG(IP);
+		ASSERT_OK(event_open_self(&events[i], &attr, RING_PAGES));
+	}
+	planted_window(iterations_for(MANY_RECORDS, 4096));
+	for (size_t i = 0; i < ARRAY_SIZE(engines); i++)
+		ASSERT_OK(recording_read(&recs[i], &events[i]));
+
+	for_each_sample(fetch, &recs[0]) {
+		for_each_sample(op, &recs[1]) {
+			ASSERT_NE(fetch->time, op->time);
+			shared += regs_position(&op->pmi) &&
+				  regs_position(&op->pmi) == regs_position(&fetch->pmi);
+		}
+	}
+	if (machine.modelled)
+		EXPECT_GT(shared, 0);
 }
 
 int main(int argc, char **argv)

@@ -170,21 +170,13 @@ TEST_F(both_sets, no_two_records_claim_one_interrupt)
 	EXPECT_NEAR(claimable, check_against_truth(_metadata, self), machine.ibs ? self->stops : 0);
 }
 
-static __u64 position_of(const struct sample_regs *regs)
-{
-	if (!regs->values)
-		return 0;
-	return planted_position(sample_reg(regs, PERF_REG_X86_IP), false,
-				sample_reg(regs, PERF_REG_X86_CX));
-}
-
 TEST_F(both_sets, are_the_skid_apart)
 {
 	size_t checked = 0;
 
 	record(_metadata, self, false);
 	for_each_sample(s, &self->rec) {
-		__u64 landed = position_of(&s->pmi);
+		__u64 landed = regs_position(&s->pmi);
 		int step = planted_step(s->ip);
 
 		if (!landed || step < 0 || !sample_is_exact(s))
@@ -238,7 +230,7 @@ TEST_F(both_sets, user_set_is_the_interrupts_beside_a_stack)
 	record(_metadata, self, false);
 
 	for_each_sample(s, &self->rec) {
-		__u64 landed = position_of(&s->user);
+		__u64 landed = regs_position(&s->user);
 
 		if (!landed || planted_step(s->ip) < 0 || !sample_is_exact(s))
 			continue;

@@ -148,6 +148,15 @@ static inline __u64 sample_position(const struct sample *s)
 	return planted_position(s->ip, sample_is_exact(s), sample_reg(&s->intr, PERF_REG_X86_CX));
 }
 
+/* The same for a set of an interrupt's registers; 0 also if it is empty. */
+static inline __u64 regs_position(const struct sample_regs *regs)
+{
+	if (!regs->values)
+		return 0;
+	return planted_position(sample_reg(regs, PERF_REG_X86_IP), false,
+				sample_reg(regs, PERF_REG_X86_CX));
+}
+
 /* The same for an entry of the truth log, whose IP register always names the next instruction. */
 static inline __u64 truth_position(const struct pmu_truth *t)
 {
