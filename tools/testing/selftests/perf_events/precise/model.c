@@ -95,11 +95,6 @@ static bool arms(void)
 	return machine.pebs && !instructions_are_distributed();
 }
 
-static __u64 position_of(const struct pmu_truth *t)
-{
-	return planted_position(t->regs[TRUTH_IP], false, t->regs[TRUTH_CX]);
-}
-
 TEST_F(model, logs_nothing_while_nothing_counts)
 {
 	struct perf_event_attr attr = for_stock(instructions_attr(PERIOD));
@@ -171,7 +166,7 @@ TEST_F(model, log_has_the_state_after_the_instruction)
 	COLLECT();
 
 	for_each_truth(t, &self->log, precise_type()) {
-		__u64 position = position_of(t);
+		__u64 position = truth_position(t);
 
 		if (!position || planted_step(t->ip) < 0)
 			continue;
@@ -209,7 +204,7 @@ static void expect_arming(struct __test_metadata *_metadata, __u64 config, int e
 	event_close(&event);
 
 	for_each_truth(t, &log, TRUTH_PEBS) {
-		__u64 events = position_of(t) * events_each_lap / PLANTED_STEPS;
+		__u64 events = truth_position(t) * events_each_lap / PLANTED_STEPS;
 
 		if (last)
 			ASSERT_EQ(PERIOD + expected, events - last);
@@ -289,7 +284,7 @@ TEST_F(model, interrupt_skids_as_asked)
 
 		ASSERT_LE(n, self->rec.nr);
 		ASSERT_EQ(TRUTH_OVERFLOW, cause->type);
-		ASSERT_EQ(n * PERIOD - WINDOW_PROLOGUE, position_of(cause));
+		ASSERT_EQ(n * PERIOD - WINDOW_PROLOGUE, truth_position(cause));
 		least = skid < least ? skid : least;
 		most = skid > most ? skid : most;
 		/* A timer interrupt may have come between. */
@@ -298,7 +293,7 @@ TEST_F(model, interrupt_skids_as_asked)
 		ASSERT_EQ(t->ip, s->ip);
 		ASSERT_EQ(t->regs[TRUTH_CX], sample_reg(&s->intr, PERF_REG_X86_CX));
 		ASSERT_EQ(t->regs[TRUTH_FLAGS], sample_reg(&s->intr, PERF_REG_X86_FLAGS));
-		ASSERT_EQ(skid, position_of(t) - position_of(cause));
+		ASSERT_EQ(skid, truth_position(t) - truth_position(cause));
 	}
 	EXPECT_EQ(self->rec.nr, n);
 

@@ -157,12 +157,6 @@ static inline __u64 regs_position(const struct sample_regs *regs)
 				sample_reg(regs, PERF_REG_X86_CX));
 }
 
-/* The same for an entry of the truth log, whose IP register always names the next instruction. */
-static inline __u64 truth_position(const struct pmu_truth *t)
-{
-	return planted_position(t->regs[TRUTH_IP], false, t->regs[TRUTH_CX]);
-}
-
 /* How many of @event's samples came from a planted_loop() with @tag. */
 static inline size_t count_tagged(const struct recording *rec, const struct event *event, __u64 tag)
 {

@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include "pmu-truth.h"
+#include "workloads.h"
 
 /*
  * The entries logged between truth_begin() and truth_end().
@@ -40,6 +41,12 @@ size_t truth_flagged(const struct truth *truth, uint64_t flag);
 
 /* The interrupt that @entry asked for, alone or with others; or NULL. */
 const struct pmu_truth *truth_interrupt(const struct truth *truth, const struct pmu_truth *entry);
+
+/* Where in planted_loop() @t was; its IP register always names the next instruction. */
+static inline __u64 truth_position(const struct pmu_truth *t)
+{
+	return planted_position(t->regs[TRUTH_IP], false, t->regs[TRUTH_CX]);
+}
 
 #define ANY_COUNTER	(~0ULL)
 #define TRUTH_HIDDEN	0	/* a type that the model does not use */
