@@ -212,6 +212,29 @@ void pebs_counter_open(struct perf_event *event, struct pebs_slot *slot, bool sn
 }
 
 /**
+ * pebs_counter_was_armed - had a counter overflowed without a record, when it was last counted?
+ * @event: the counter's
+ *
+ * Return: true if so. One that does not reload itself is past zero after its record too, so
+ * nothing is known of it; but then its count does not rest on its records either.
+ */
+bool pebs_counter_was_armed(struct perf_event *event)
+{
+	return reloads_itself(event) && programmed(&event->hw) <= 0;
+}
+
+/**
+ * pebs_counter_is_armed - the same as pebs_counter_was_armed(), of the present
+ * @event: the counter's
+ *
+ * Return: true if so.
+ */
+bool pebs_counter_is_armed(struct perf_event *event)
+{
+	return reloads_itself(event) && since_overflow(read_counter(&event->hw)) >= 0;
+}
+
+/**
  * pebs_counter_count - add to an event's count what its counter cannot show
  * @event: the event
  * @records: how many it has made since the last call
@@ -260,6 +283,13 @@ void pebs_counter_revive(struct perf_event *event, bool buffer_full)
 		update_count(event, 0);
 	else
 		static_call(x86_pmu_update)(event);
+
+	/*
+	 * The record that would have cleared the overflow bit will not come. Where records
+	 * copy those bits, all that follow would name this counter, whoever has it by then.
+	 */
+	if (x86_pmu.intel_cap.pebs_format < PEBS_FORMAT_APPLICABLE)
+		wrmsrq(MSR_CORE_PERF_GLOBAL_OVF_CTRL, BIT_ULL(hwc->idx));
 
 	/* It has run one piece of a period that is too long for it, and no sample is due. */
 	if (local64_read(&hwc->period_left) > 0) {

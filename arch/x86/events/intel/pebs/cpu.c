@@ -74,20 +74,34 @@ void intel_pebs_cpu_starting(void)
 	intel_pebs_restore_layout();
 }
 
+static bool records_can_collide(const struct pebs_drain *drain)
+{
+	return drain->format.meaning == PEBS_STATUS_SNAPSHOT && !is_power_of_2(drain->enabled);
+}
+
 static void count_ahead(struct pebs_drain *drain)
 {
 	struct pebs_cpu *state = container_of(drain, struct pebs_cpu, drain);
 	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
+	u64 was_armed = 0, armed = 0;
 
 	if (state->counted)
 		return;
 	state->counted = true;
 
+	for (u64 left = records_can_collide(drain) ? drain->enabled : 0; left; left &= left - 1) {
+		int idx = __ffs64(left);
+
+		was_armed |= (u64)pebs_counter_was_armed(cpuc->events[idx]) << idx;
+		armed |= (u64)pebs_counter_is_armed(cpuc->events[idx]) << idx;
+	}
+
 	/* A count that follows the records is right for each sample as it is. */
 	for (u64 left = drain->enabled & ~drain->snapshot.counters; left; left &= left - 1) {
 		int idx = __ffs64(left);
 
-		pebs_counter_count(cpuc->events[idx], pebs_count_records(drain, idx));
+		pebs_counter_count(cpuc->events[idx],
+				   pebs_count_records(drain, idx, was_armed, armed));
 	}
 }
 
@@ -229,6 +243,9 @@ void intel_pebs_drain(struct pt_regs *irq_regs)
 		state->restarted = false;
 		drain->enabled = enabled;
 		read_clock(drain);
+		/* Even if none does collide: the next drain must know who is armed now. */
+		if (unlikely(records_can_collide(drain)))
+			count_ahead(drain);
 		pebs_drain_records(drain, irq_regs);
 
 		for (u64 left = drain->opened; left; left &= left - 1)

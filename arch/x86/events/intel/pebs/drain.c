@@ -49,21 +49,50 @@ static u64 owners_of(const struct pebs_drain *drain, const u64 *record,
 }
 
 /**
- * pebs_count_records - how many records the whole drain will charge to a counter
- * @drain: a drain that is under way
+ * pebs_count_records - how many of a drain's records a counter has made
+ * @drain: with its records claimed
  * @idx: the counter
+ * @was_armed: the counters that were armed when the last drain ended
+ * @armed: those that are armed now
  *
- * Return: what its slot's ->records will be at the end.
+ * A record of doubtful origin is reported as lost to every counter that may have made it.
+ * That will not do for counts, to which each record adds a period: a rare event stays armed
+ * for long, and is named by all the records of others meanwhile.
+ *
+ * A record clears its maker's bit, so the walk goes backwards, and looks for the bits that
+ * are gone afterwards. If none is, the same counters have overflowed again, and the makers
+ * are those of the next record. An interrupt clears all bits, so the record of a counter that
+ * was armed at that time names nobody.
+ *
+ * Return: the number. It lacks a record that the counter shared with another, if the very
+ * next names it alone; that looks just as if it had only been armed.
  */
-unsigned int pebs_count_records(struct pebs_drain *drain, int idx)
+unsigned int pebs_count_records(struct pebs_drain *drain, int idx, u64 was_armed, u64 armed)
 {
-	enum perf_lost_reason loss;
+	u64 nameless = was_armed & ~armed, later = armed, makers = 0;
 	const struct pebs_claim *claim = &drain->claim;
 	unsigned int records = 0;
 
-	for (const u64 *record = claim->base; record < claim->top; record += drain->format.words)
-		records += owners_of(drain, record, &loss) >> idx & 1;
+	for (const u64 *record = claim->top; record > claim->base;) {
+		enum perf_lost_reason loss = PERF_LOST_UNSPECIFIED;
+		u64 named;
 
+		record -= drain->format.words;
+		named = owners_of(drain, record, &loss);
+		if (loss)
+			named &= record[drain->format.status];
+
+		if (!named) {
+			makers = nameless;
+			nameless = 0;
+		} else if (loss == PERF_LOST_COLLISION) {
+			makers = (named & ~later) ?: (named & makers) ?: named;
+		} else {
+			makers = named;
+		}
+		later = named;
+		records += makers >> idx & 1;
+	}
 	return records;
 }
 
@@ -95,6 +124,10 @@ static noinline void drain_record(struct pebs_drain *drain, const u64 *record)
 
 	for (u64 closed = owners & ~drain->opened; closed; closed &= closed - 1)
 		open_slot(drain, __ffs64(closed));
+
+	/* The slots are about to be charged with a record that not all of them made. */
+	if (loss)
+		drain->counters->count_ahead(drain);
 
 	if (owners & drain->snapshot.counters && !loss)
 		pebs_snapshot_take(drain, record, owners);

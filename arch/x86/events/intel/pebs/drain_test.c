@@ -302,7 +302,7 @@ static void applicable_counters_each_get_a_sample_in_order(struct kunit *test)
 		KUNIT_EXPECT_EQ(test, rig->seen[i].data.ip, want[i].ip);
 		KUNIT_EXPECT_EQ(test, rig->seen[i].data.period, want[i].period);
 	}
-	KUNIT_EXPECT_EQ(test, pebs_count_records(&rig->drain, 9), 2);
+	KUNIT_EXPECT_EQ(test, pebs_count_records(&rig->drain, 9, 0, 0), 2);
 }
 
 static void snapshot_is_delivered_only_to_a_sole_owner(struct kunit *test)
@@ -334,6 +334,32 @@ static void empty_snapshot_goes_to_the_only_counter(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, rig->nr_seen, 1);
 	KUNIT_EXPECT_EQ(test, rig->seen->data.ip, USER_IP + 3);
 	KUNIT_EXPECT_EQ(test, rig->seen->data.misc, PERF_RECORD_MISC_USER);
+}
+
+static void a_collision_counts_only_for_its_maker(struct kunit *test)
+{
+	enum { A = BIT(0), B = BIT(1), END = 0xff };
+	static const struct {
+		u8 was_armed, status[4], armed, a, b;
+	} cases[] = {
+		{ 0, { A | B, A | B, B, END }, 0, 2, 1 },	/* B waited for its event */
+		{ 0, { A | B, A | B, END }, B, 2, 0 },		/* and is still waiting */
+		{ 0, { A | B, A | B, END }, 0, 2, 2 },		/* they run in step */
+		{ B, { A, 0, A, END }, 0, 2, 1 },		/* an interrupt took B's bit */
+		{ B, { A, 0, END }, B, 1, 0 },			/* but this record is not its own */
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct rig *rig = new_rig(test, 2, 0);
+
+		rig->drain.enabled = A | B;
+		for (const u8 *status = cases[i].status; *status != END; status++)
+			add_fixed(rig, 0xc0, *status, USER_IP);
+		for (int idx = 0; idx < 2; idx++)
+			KUNIT_EXPECT_EQ_MSG(test, idx ? cases[i].b : cases[i].a,
+					    pebs_count_records(&rig->drain, idx, cases[i].was_armed,
+							       cases[i].armed), "case %d", i);
+	}
 }
 
 /* Format 0 starts with FLAGS, whose low bits must not be taken for counters. */
@@ -607,6 +633,7 @@ static struct kunit_case pebs_cases[] = {
 	KUNIT_CASE(applicable_counters_each_get_a_sample_in_order),
 	KUNIT_CASE(snapshot_is_delivered_only_to_a_sole_owner),
 	KUNIT_CASE(empty_snapshot_goes_to_the_only_counter),
+	KUNIT_CASE(a_collision_counts_only_for_its_maker),
 	KUNIT_CASE(format_0_has_no_status),
 	KUNIT_CASE(fragments_make_one_record),
 	KUNIT_CASE(broken_fragments_are_counted),

@@ -27,6 +27,9 @@
 #include <asm/msr.h>
 #include <asm/timer.h>
 
+/* The first format whose records name their own counters */
+#define PEBS_FORMAT_APPLICABLE	3
+
 /* The first format with optional groups, and the number that stands for architectural PEBS */
 #define PEBS_FORMAT_ADAPTIVE	4
 #define PEBS_FORMAT_ARCH	0xf
@@ -221,7 +224,7 @@ struct pebs_snapshot {
 /**
  * struct pebs_counter_ops - what a drain needs of the counters
  * @open: fill in slot @idx's ->period, ->reload and ->mid_period, and return its event
- * @count_ahead: bring every count up to date, since a sample may read them
+ * @count_ahead: bring every count up to date, by pebs_count_records() and not by the slots
  * @topdown: update the topdown events from a record's slots and metrics
  */
 struct pebs_counter_ops {
@@ -321,7 +324,7 @@ void pebs_format_describe(struct pebs_format *format, int version, u64 data_cfg)
 
 /* drain.c */
 void pebs_drain_records(struct pebs_drain *drain, struct pt_regs *irq_regs);
-unsigned int pebs_count_records(struct pebs_drain *drain, int idx);
+unsigned int pebs_count_records(struct pebs_drain *drain, int idx, u64 was_armed, u64 armed);
 
 /* event.c */
 int intel_pebs_event_init(struct perf_event *event);
@@ -331,6 +334,8 @@ u64 pebs_pdist_counters(struct pmu *pmu);
 void pebs_counter_open(struct perf_event *event, struct pebs_slot *slot, bool snapshots);
 bool pebs_counter_restart(struct perf_event *event);
 void pebs_counter_advance(struct perf_event *event, u64 raw, unsigned int records, u64 reload);
+bool pebs_counter_was_armed(struct perf_event *event);
+bool pebs_counter_is_armed(struct perf_event *event);
 void pebs_counter_count(struct perf_event *event, unsigned int records);
 void pebs_counter_revive(struct perf_event *event, bool buffer_full);
 void pebs_counter_settle(struct perf_event *event);
