@@ -290,8 +290,8 @@ int precise_culprit__explain(const struct precise_culprit *culprit,
 	case CULPRIT_ONLY_COUNTED:
 		return scnprintf(msg, size,
 				 "%s takes no samples, so it cannot be precise.\n"
-				 "With the modifier S, only a group's first event takes any.\n"
-				 "Put it first, or give p to the first event alone.", name);
+				 "Leave out its p, or give it a period; in a group with the\n"
+				 "modifier S, only the first event has one.", name);
 	case CULPRIT_NONE:
 	default:
 		return 0;

@@ -215,8 +215,7 @@ void pebs_counter_open(struct perf_event *event, struct pebs_slot *slot, bool sn
  * pebs_counter_was_armed - had a counter overflowed without a record, when it was last counted?
  * @event: the counter's
  *
- * Return: true if so. One that does not reload itself is past zero after its record too, so
- * nothing is known of it; but then its count does not rest on its records either.
+ * Return: true if that is certain; see pebs_counter_may_be_armed().
  */
 bool pebs_counter_was_armed(struct perf_event *event)
 {
@@ -224,14 +223,15 @@ bool pebs_counter_was_armed(struct perf_event *event)
 }
 
 /**
- * pebs_counter_is_armed - the same as pebs_counter_was_armed(), of the present
+ * pebs_counter_may_be_armed - is a counter past its overflow?
  * @event: the counter's
  *
- * Return: true if so.
+ * Return: true if so. One that does not reload itself still is after its record; but then a
+ * record adds only one event to its count, and not a period.
  */
-bool pebs_counter_is_armed(struct perf_event *event)
+bool pebs_counter_may_be_armed(struct perf_event *event)
 {
-	return reloads_itself(event) && since_overflow(read_counter(&event->hw)) >= 0;
+	return since_overflow(read_counter(&event->hw)) >= 0;
 }
 
 /**

@@ -74,11 +74,6 @@ void intel_pebs_cpu_starting(void)
 	intel_pebs_restore_layout();
 }
 
-static bool records_can_collide(const struct pebs_drain *drain)
-{
-	return drain->format.meaning == PEBS_STATUS_SNAPSHOT && !is_power_of_2(drain->enabled);
-}
-
 static void count_ahead(struct pebs_drain *drain)
 {
 	struct pebs_cpu *state = container_of(drain, struct pebs_cpu, drain);
@@ -89,11 +84,11 @@ static void count_ahead(struct pebs_drain *drain)
 		return;
 	state->counted = true;
 
-	for (u64 left = records_can_collide(drain) ? drain->enabled : 0; left; left &= left - 1) {
+	for (u64 left = pebs_can_collide(drain->enabled); left; left &= left - 1) {
 		int idx = __ffs64(left);
 
 		was_armed |= (u64)pebs_counter_was_armed(cpuc->events[idx]) << idx;
-		armed |= (u64)pebs_counter_is_armed(cpuc->events[idx]) << idx;
+		armed |= (u64)pebs_counter_may_be_armed(cpuc->events[idx]) << idx;
 	}
 
 	/* A count that follows the records is right for each sample as it is. */
@@ -235,17 +230,18 @@ void intel_pebs_drain(struct pt_regs *irq_regs)
 	}
 
 	buffer->claim(cpuc, &drain->format, &drain->claim);
+	state->counted = false;
+	drain->enabled = enabled;
+	/* Even with no record: the next drain must know which counters are armed now. */
+	if (unlikely(pebs_can_collide(enabled)))
+		count_ahead(drain);
+
 	if (drain->claim.base != drain->claim.top) {
 		/* An NMI at the very end of window A has read branches again. */
 		forget_branches(cpuc, irq_regs);
 
-		state->counted = false;
 		state->restarted = false;
-		drain->enabled = enabled;
 		read_clock(drain);
-		/* Even if none does collide: the next drain must know who is armed now. */
-		if (unlikely(records_can_collide(drain)))
-			count_ahead(drain);
 		pebs_drain_records(drain, irq_regs);
 
 		for (u64 left = drain->opened; left; left &= left - 1)

@@ -48,49 +48,74 @@ static u64 owners_of(const struct pebs_drain *drain, const u64 *record,
 	return owners;
 }
 
+/* As owners_of(), but without the suspects that the record itself does not name. */
+static u64 named_by(const struct pebs_drain *drain, const u64 *record, bool *collided)
+{
+	enum perf_lost_reason loss = PERF_LOST_UNSPECIFIED;
+	u64 owners = owners_of(drain, record, &loss);
+
+	*collided = loss == PERF_LOST_COLLISION;
+	return loss ? owners & record[drain->format.status] : owners;
+}
+
 /**
- * pebs_count_records - how many of a drain's records a counter has made
+ * pebs_count_records - how many of a drain's records a counter is known to have made
  * @drain: with its records claimed
  * @idx: the counter
- * @was_armed: the counters that were armed when the last drain ended
- * @armed: those that are armed now
+ * @was_armed: the counters that were armed when an interrupt last cleared their bits
+ * @armed: those that may be armed now
  *
  * A record of doubtful origin is reported as lost to every counter that may have made it.
  * That will not do for counts, to which each record adds a period: a rare event stays armed
- * for long, and is named by all the records of others meanwhile.
+ * for long, and is named by all the records of others meanwhile. So these alone count:
  *
- * A record clears its maker's bit, so the walk goes backwards, and looks for the bits that
- * are gone afterwards. If none is, the same counters have overflowed again, and the makers
- * are those of the next record. An interrupt clears all bits, so the record of a counter that
- * was armed at that time names nobody.
+ * - a record that names one counter;
+ * - a bit that is gone from the next record, since only its counter's own record clears it;
+ * - all records, if all name the same counters and none of those is left armed: they
+ *   run in step;
+ * - the record of a counter in @was_armed that has since gone on. It lacks its own bit, so
+ *   it names nobody, or passes for that of a counter that was only armed.
  *
- * Return: the number. It lacks a record that the counter shared with another, if the very
- * next names it alone; that looks just as if it had only been armed.
+ * Return: the number, which with formats 1 and 2 can be too low.
  */
 unsigned int pebs_count_records(struct pebs_drain *drain, int idx, u64 was_armed, u64 armed)
 {
-	u64 nameless = was_armed & ~armed, later = armed, makers = 0;
 	const struct pebs_claim *claim = &drain->claim;
-	unsigned int records = 0;
+	const unsigned int words = drain->format.words;
+	u64 always = U64_MAX, ever = 0, later = armed, unnamed;
+	int records, empty = 0, disguised;
+	bool collided, in_step;
+	const u64 *record;
 
-	for (const u64 *record = claim->top; record > claim->base;) {
-		enum perf_lost_reason loss = PERF_LOST_UNSPECIFIED;
-		u64 named;
+	for (record = claim->base; record < claim->top; record += words) {
+		u64 named = named_by(drain, record, &collided);
 
-		record -= drain->format.words;
-		named = owners_of(drain, record, &loss);
-		if (loss)
-			named &= record[drain->format.status];
+		always &= named;
+		ever |= named;
+		empty += !named;
+	}
+	in_step = always == ever && !(always & armed);
 
-		if (!named) {
-			makers = nameless;
-			nameless = 0;
-		} else if (loss == PERF_LOST_COLLISION) {
-			makers = (named & ~later) ?: (named & makers) ?: named;
-		} else {
-			makers = named;
-		}
+	/*
+	 * A counter that is armed or named again may not have gone on at all, or have had its
+	 * bit in its own record after all. Only enough empty records prove the opposite.
+	 */
+	unnamed = empty >= hweight64(was_armed) ? was_armed : was_armed & ~armed & ~ever;
+	disguised = (int)hweight64(unnamed) - empty;
+	records = unnamed >> idx & 1;
+
+	while (record > claim->base) {
+		u64 named, makers;
+
+		record -= words;
+		named = named_by(drain, record, &collided);
+		makers = named & ~later;
 		later = named;
+
+		if (named && !makers && disguised > 0)
+			disguised--;
+		else if (!collided || in_step)
+			makers = named;
 		records += makers >> idx & 1;
 	}
 	return records;

@@ -340,13 +340,16 @@ static void a_collision_counts_only_for_its_maker(struct kunit *test)
 {
 	enum { A = BIT(0), B = BIT(1), END = 0xff };
 	static const struct {
-		u8 was_armed, status[4], armed, a, b;
+		u8 was_armed, status[5], armed, a, b;
 	} cases[] = {
-		{ 0, { A | B, A | B, B, END }, 0, 2, 1 },	/* B waited for its event */
-		{ 0, { A | B, A | B, END }, B, 2, 0 },		/* and is still waiting */
+		{ 0, { A, A | B, B, END }, 0, 2, 1 },		/* B waited for its event */
+		{ 0, { A | B, END }, B, 1, 0 },			/* and is still waiting */
 		{ 0, { A | B, A | B, END }, 0, 2, 2 },		/* they run in step */
+		{ 0, { A | B, A | B, A | B, A, END }, 0, 1, 1 },	/* two are anybody's */
 		{ B, { A, 0, A, END }, 0, 2, 1 },		/* an interrupt took B's bit */
-		{ B, { A, 0, END }, B, 1, 0 },			/* but this record is not its own */
+		{ B, { A, 0, END }, B, 1, 1 },			/* and B is armed anew */
+		{ B, { A, END }, B, 1, 0 },			/* or still */
+		{ B, { A, END }, A, 0, 1 },			/* B's record, with A armed */
 	};
 
 	for (int i = 0; i < ARRAY_SIZE(cases); i++) {

@@ -313,6 +313,30 @@ static inline u64 pebs_enabled_counters(struct cpu_hw_events *cpuc)
 	return cpuc->pebs_enabled & capable;
 }
 
+/* Of the @enabled counters, those whose records can be taken for another's: all, or none. */
+static inline u64 pebs_can_collide(u64 enabled)
+{
+	if (x86_pmu.intel_cap.pebs_format >= PEBS_FORMAT_APPLICABLE)
+		return 0;
+	return enabled & (enabled - 1) ? enabled : 0;
+}
+
+/**
+ * intel_pebs_must_drain - has an interrupt erased what a count needs?
+ * @cpuc: this CPU, in the PMU's interrupt
+ * @status: the overflow bits that it has just cleared
+ *
+ * An armed counter that loses its bit will make a record without its name. Only a
+ * drain now, which sees that it is armed, lets the next one count that record.
+ *
+ * Return: true if so, whatever the interrupt was for.
+ */
+static inline bool intel_pebs_must_drain(struct cpu_hw_events *cpuc, u64 status)
+{
+	return unlikely(status & cpuc->pebs_enabled) &&
+	       status & pebs_can_collide(pebs_enabled_counters(cpuc));
+}
+
 /* Whether a record's TSC can be turned into a time of perf's default clock */
 static inline bool pebs_tsc_is_the_clock(void)
 {
@@ -335,7 +359,7 @@ void pebs_counter_open(struct perf_event *event, struct pebs_slot *slot, bool sn
 bool pebs_counter_restart(struct perf_event *event);
 void pebs_counter_advance(struct perf_event *event, u64 raw, unsigned int records, u64 reload);
 bool pebs_counter_was_armed(struct perf_event *event);
-bool pebs_counter_is_armed(struct perf_event *event);
+bool pebs_counter_may_be_armed(struct perf_event *event);
 void pebs_counter_count(struct perf_event *event, unsigned int records);
 void pebs_counter_revive(struct perf_event *event, bool buffer_full);
 void pebs_counter_settle(struct perf_event *event);
