@@ -340,16 +340,24 @@ static void a_collision_counts_only_for_its_maker(struct kunit *test)
 {
 	enum { A = BIT(0), B = BIT(1), END = 0xff };
 	static const struct {
-		u8 was_armed, status[5], armed, a, b;
+		u8 was_armed, status[5], armed, made[2];
 	} cases[] = {
-		{ 0, { A, A | B, B, END }, 0, 2, 1 },		/* B waited for its event */
-		{ 0, { A | B, END }, B, 1, 0 },			/* and is still waiting */
-		{ 0, { A | B, A | B, END }, 0, 2, 2 },		/* they run in step */
-		{ 0, { A | B, A | B, A | B, A, END }, 0, 1, 1 },	/* two are anybody's */
-		{ B, { A, 0, A, END }, 0, 2, 1 },		/* an interrupt took B's bit */
-		{ B, { A, 0, END }, B, 1, 1 },			/* and B is armed anew */
-		{ B, { A, END }, B, 1, 0 },			/* or still */
-		{ B, { A, END }, A, 0, 1 },			/* B's record, with A armed */
+		/* B waited for its event */
+		{ 0, { A, A | B, B, END }, 0, { 2, 1 } },
+		/* and is still waiting */
+		{ 0, { A | B, END }, B, { 1, 0 } },
+		/* they run in step */
+		{ 0, { A | B, A | B, END }, 0, { 2, 2 } },
+		/* the first two are anybody's */
+		{ 0, { A | B, A | B, A | B, A, END }, 0, { 1, 1 } },
+		/* an interrupt took B's bit */
+		{ B, { A, 0, A, END }, 0, { 2, 1 } },
+		/* and B is armed anew */
+		{ B, { A, 0, END }, B, { 1, 1 } },
+		/* or still */
+		{ B, { A, END }, B, { 1, 0 } },
+		/* B's record, with A armed */
+		{ B, { A, END }, A, { 0, 1 } },
 	};
 
 	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -359,7 +367,7 @@ static void a_collision_counts_only_for_its_maker(struct kunit *test)
 		for (const u8 *status = cases[i].status; *status != END; status++)
 			add_fixed(rig, 0xc0, *status, USER_IP);
 		for (int idx = 0; idx < 2; idx++)
-			KUNIT_EXPECT_EQ_MSG(test, idx ? cases[i].b : cases[i].a,
+			KUNIT_EXPECT_EQ_MSG(test, cases[i].made[idx],
 					    pebs_count_records(&rig->drain, idx, cases[i].was_armed,
 							       cases[i].armed), "case %d", i);
 	}
