@@ -29,11 +29,12 @@ FIXTURE_TEARDOWN(clock)
 {
 }
 
-static bool moves_with_the_tick(void)
+static bool moves_with_the_tick(struct __test_metadata *_metadata)
 {
 	struct timespec resolution;
 
-	return !clock_getres(CLOCK_MONOTONIC, &resolution) && resolution.tv_nsec > 1;
+	ASSERT_OK(clock_getres(CLOCK_MONOTONIC, &resolution));
+	return resolution.tv_nsec > 1;
 }
 
 TEST_F(clock, samples_are_spread_as_their_instructions_were)
@@ -47,7 +48,7 @@ TEST_F(clock, samples_are_spread_as_their_instructions_were)
 	size_t crowded = 0;
 	__u64 mean;
 
-	if (variant->monotonic && moves_with_the_tick())
+	if (variant->monotonic && moves_with_the_tick(_metadata))
 		SKIP(return, "this clock moves only with the tick");
 
 	attr.freq = variant->freq;
@@ -118,7 +119,7 @@ TEST(two_ibs_samples_of_one_interrupt_have_a_time_each)
 	struct event events[ARRAY_SIZE(engines)];
 	size_t shared = 0;
 
-	if (!machine.ibs || moves_with_the_tick())
+	if (!machine.ibs || moves_with_the_tick(_metadata))
 		SKIP(return, "needs IBS and a stable clock");
 
 	for (size_t i = 0; i < ARRAY_SIZE(engines); i++) {

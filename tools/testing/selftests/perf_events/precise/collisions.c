@@ -21,7 +21,7 @@ FIXTURE(collisions) {
 };
 
 FIXTURE_VARIANT(collisions) {
-	bool timed;	/* these records have no time, so each gets an interrupt */
+	bool timed;	/* records hold no time, so each needs an interrupt to get one */
 	bool prompt;	/* so does each of these, and software restarts the counter */
 };
 
